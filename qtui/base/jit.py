@@ -1,0 +1,100 @@
+"""One source, two speeds: functions that run as plain Python or compiled by numba.
+
+numba is imported only when something is first compiled, so small jobs never wait for it.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import cache
+from pathlib import Path
+from types import FunctionType
+from typing import Any, Generic, ParamSpec, TypeVar
+
+import numpy as np
+
+Parameters = ParamSpec("Parameters")
+Result = TypeVar("Result")
+
+# About how many cells plain Python visits in the time that numba takes to load.
+HEAVY = 60_000
+
+_unregistered: list[Callable[..., Any]] = []
+_registering = threading.Lock()
+_eager = ContextVar("eager", default=False)
+
+
+def jitable(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+    """Let kernels call this function. It stays plain Python, and must not allocate arrays."""
+    _unregistered.append(function)
+    return function
+
+
+@contextmanager
+def eagerly() -> Iterator[None]:
+    """Compile every kernel used within, however small its job."""
+    token = _eager.set(True)
+    try:
+        yield
+    finally:
+        _eager.reset(token)
+
+
+class Kernel(Generic[Parameters, Result]):
+    """A function that is compiled as a whole, and always called with the same types."""
+
+    def __init__(self, function: Callable[Parameters, Result], variant: str = "") -> None:
+        self._function = function
+        self._variant = variant
+        self._dispatcher: Any = None
+        # The random generator overflows on purpose, and values may be infinite.
+        self.plain: Callable[Parameters, Result] = np.errstate(all="ignore")(function)
+
+    @property
+    def ready(self) -> bool:
+        """Whether a compiled call would start at once."""
+        return self._dispatcher is not None and bool(self._dispatcher.overloads)
+
+    def suited_to(self, work: float) -> Callable[Parameters, Result]:
+        """Whichever form will finish this much work sooner."""
+        return self.compiled if work >= HEAVY or self.ready or _eager.get() else self.plain
+
+    @property
+    def compiled(self) -> Callable[Parameters, Result]:
+        if self._dispatcher is None:
+            with _registering:
+                self._dispatcher = self._dispatcher or self._dispatch()
+        return self._dispatcher  # type: ignore[no-any-return]
+
+    def _dispatch(self) -> Any:
+        import numba
+        from numba.extending import register_jitable
+
+        # Without reference counting, passing arrays between small functions costs nothing.
+        inline = register_jitable(_nrt=False, forceinline=True, error_model="numpy")
+        while _unregistered:
+            inline(_unregistered.pop())
+
+        # numba names its cache after the function and watches only that function's file.
+        # A name that covers every source keeps it from running stale code.
+        source: Any = self._function
+        copy = FunctionType(source.__code__, source.__globals__, closure=source.__closure__)
+        copy.__qualname__ = f"{source.__name__}_{self._variant}_{_fingerprint()}"
+        dispatcher = numba.njit(nogil=True, error_model="numpy")(copy)
+        with suppress(RuntimeError):  # No folder is writable, so it compiles each time.
+            dispatcher.enable_caching()
+        return dispatcher
+
+
+@cache
+def _fingerprint() -> str:
+    package = Path(__file__).parents[1]
+    digest = hashlib.sha256()
+    for layer in ("base", "world", "learn"):
+        for path in sorted((package / layer).rglob("*.py")):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()[:12]

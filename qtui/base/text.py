@@ -1,0 +1,46 @@
+"""Words and numbers, made fit to show."""
+
+import math
+import re
+
+# Control codes, the overrides that reorder a line, and bytes that were never text.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """The text on one line, with anything that a terminal would obey spelt out."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def signed(text: str) -> str:
+    return text.replace("-", "−")
+
+
+def decimal(value: float, places: int = 3) -> str:
+    """A number with a true minus sign, and an exponent where it would be too long or all zeros."""
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
+    if value and not 10.0**-places <= abs(value) < 1e6:
+        return signed(f"{value:.1e}")
+    return signed(f"{value + 0.0:.{places}f}")
+
+
+def brief(value: float, digits: int = 3) -> str:
+    """A number in few characters, with no trailing zeros."""
+    if math.isinf(value):
+        return decimal(value)
+    if 10**digits - 0.5 <= abs(value) < 1e7:
+        return signed(f"{value:,.0f}")
+    return signed(f"{value + 0.0:.{digits}g}")
+
+
+def fraction(value: float) -> str:
+    """A rate from 0 to 1, with enough digits to tell it from both ends."""
+    gap = min(value, 1 - value)
+    places = 2 - math.floor(math.log10(gap)) if gap > 0 else 2
+    whole, _, digits = f"{value:.{min(places, 7)}f}".partition(".")
+    return f"{whole}.{digits.rstrip('0'):0<2}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""Editing, racing, pacing and rewinding, with no user interface."""

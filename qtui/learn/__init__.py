@@ -1,0 +1,1 @@
+"""How an agent learns, and how well it has."""

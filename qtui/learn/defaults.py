@@ -1,0 +1,43 @@
+"""The settings in force: those given, then the level's header, then defaults fitted to it."""
+
+from __future__ import annotations
+
+import secrets
+from typing import Any
+
+from qtui.learn.settings import Settings, field_named
+from qtui.world.dynamics import Dynamics
+from qtui.world.header import Header
+from qtui.world.level import Level
+
+
+def header_settings(level: Level) -> dict[str, Any]:
+    """The level's [agent] table, checked."""
+    header = Header(level.source.above.split("\n"), level.source.label)
+    settings = {}
+    for key, value in level.agent.items():
+        with header.at("agent", key):
+            field = field_named(key)
+            settings[field.name] = field.checked(value)
+    return settings
+
+
+def with_seed(settings: Settings, level: Level) -> Settings:
+    """The settings, with a short random seed unless they or the level name one."""
+    if "seed" in settings.given or "seed" in level.agent:
+        return settings
+    return settings.but(seed=secrets.randbelow(100_000))
+
+
+def in_force(given: Settings, dynamics: Dynamics) -> Settings:
+    chosen = Settings.of({**header_settings(dynamics.level), **given.given})
+    return Settings.of({**_fitted(chosen, dynamics), **chosen.given})
+
+
+def _fitted(chosen: Settings, dynamics: Dynamics) -> dict[str, Any]:
+    fitted = {
+        # With a fixed γ, the goal's pull is lost in rounding on a long level.
+        "gamma": 1 - 1 / dynamics.horizon,
+        "max_steps": max(1000, 10 * dynamics.open_cells),
+    }
+    return fitted

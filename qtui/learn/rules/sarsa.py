@@ -1,0 +1,22 @@
+"""SARSA (Rummery and Niranjan, 1994): learn from the next action that is really taken."""
+
+from qtui.base.jit import jitable
+from qtui.learn.agent import Agent, Step, Update
+from qtui.learn.rules.base import SUM, Rule
+from qtui.learn.rules.q_learning import move_towards
+
+
+@jitable
+def update(agent: Agent, memory: object, step: Step) -> Update:
+    taken_next = 0.0 if step.ended else agent.q[step.next_state, step.next_action]
+    return move_towards(agent, step.state, step.action, step.reward, taken_next)
+
+
+RULE = Rule(
+    "SARSA",
+    update,
+    "Q(s,a) ← Q(s,a) + α (r + γ Q(s′,a′) − Q(s,a))",
+    f"Q ← {SUM}, a′ {{next_action}}",
+    looks_ahead=True,
+    on_policy=True,
+)

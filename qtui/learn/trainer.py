@@ -1,0 +1,132 @@
+"""An agent on a level: the object that the app, the commands and Python users all drive."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qtui.base.arrays import Floats, Ints
+from qtui.base.errors import InputError, count_within
+from qtui.learn.agent import FLASHES, NOW, TRAIL, UNDECIDED, Agent, Step, new_record
+from qtui.learn.defaults import in_force, with_seed
+from qtui.learn.exploration import EXPLORATIONS
+from qtui.learn.history import History
+from qtui.learn.loop import FOR_EVER, LAST, kernel_for
+from qtui.learn.randomness import reseed
+from qtui.learn.rules import RULES
+from qtui.learn.settings import Settings
+from qtui.world.dynamics import dynamics_of
+from qtui.world.level import Level
+from qtui.world.moves import Cell
+
+MAX_COUNT = 10**15
+Arrays = dict[str, NDArray[Any]]
+
+
+class Trainer:
+    """Learns a level. One seed gives one table, however the steps are divided among calls."""
+
+    def __init__(self, level: Level, settings: Settings | None = None) -> None:
+        self.given = with_seed(settings or Settings(), level)
+        self.dynamics = dynamics_of(level)
+        self.settings = in_force(self.given, self.dynamics)
+        self.rule = RULES[self.settings.algorithm]
+
+        q = np.zeros((level.cells.size, 4))
+        if self.settings.initial_q:
+            q[self.dynamics.is_open] = self.settings.initial_q
+        self._now, self._last = new_record(NOW), new_record(LAST)
+        self.last = self._last[0]
+        self.agent = Agent(
+            q=q,
+            visits=np.zeros(q.shape, np.int64),
+            now=self._now[0],
+            trail=np.zeros(TRAIL, np.uint32),
+            flashes=np.zeros(FLASHES, np.uint32),
+            settings=self.settings.for_loop(),
+        )
+        self.memory = self.rule.memory(q)
+        self.history = History.empty()
+        self.earlier_visits = np.zeros(len(q), np.int64)  # Those before the last edit.
+
+        now = self.agent.now
+        now.state, now.action = self.dynamics.tables.start, UNDECIDED
+        now.epsilon = self.settings.epsilon
+        with np.errstate(over="ignore"):
+            reseed(self.agent, self.settings.seed)
+
+    @property
+    def level(self) -> Level:
+        return self.dynamics.level
+
+    @property
+    def q(self) -> Floats:
+        """The live table, of shape (rows, cols, 4)."""
+        return self.agent.q.reshape(*self.level.shape, 4)
+
+    @property
+    def steps(self) -> int:
+        return int(self.agent.now.steps)
+
+    @property
+    def episodes(self) -> int:
+        """How many have finished."""
+        return int(self.agent.now.episodes)
+
+    @property
+    def updates(self) -> int:
+        """Updates of Q so far: one for each step, and those of planning, replay and traces."""
+        return self.steps + int(self.agent.now.planned + self.agent.now.traced)
+
+    @property
+    def epsilon(self) -> float:
+        return float(self.agent.now.epsilon)
+
+    @property
+    def position(self) -> Cell:
+        return self.level.cell_of(self.agent.now.state)
+
+    def run(self, episodes: int | None = None, steps: int | None = None) -> None:
+        """Learn for this many more episodes or steps, whichever comes first."""
+        if episodes is None and steps is None:
+            raise InputError("say how long to run, with episodes= or steps=.")
+        for _ in self.slices(episodes, steps):
+            pass
+
+    def slices(self, episodes: int | None, steps: int | None, most_episodes: int = FOR_EVER) -> Iterator[None]:
+        """Run in slices of a few hundredths of a second, so that Ctrl+C is heard."""
+        until_episode = _until("episodes", self.episodes, episodes)
+        until_step = _until("steps", self.steps, steps)
+        size = 2**20 // (1 + self.settings.in_use().get("planning_steps", 0))
+        while self.steps < until_step and self.episodes < until_episode:
+            self.advance(min(until_step, self.steps + size), min(until_episode, self.episodes + most_episodes))
+            yield
+
+    def advance(self, until_step: int, until_episode: int = FOR_EVER, wait: bool = True) -> None:
+        """One call of the loop. Unless it may wait, it runs as Python until compiled."""
+        kernel = kernel_for(self.settings.algorithm, self.settings.exploration)
+        loop = kernel.compiled if wait or kernel.ready else kernel.plain
+        tables = self.dynamics.tables
+        loop(tables, self.agent, self.memory, self.history, self.last, until_step, until_episode)
+
+    def arrays(self) -> Arrays:
+        """Every array that learning changes, by name. They are live, not copies."""
+        own = {"now": self._now, "last": self._last, "earlier_visits": self.earlier_visits}
+        parts = {"": self.agent, "memory.": self.memory, "history.": self.history}
+        return own | {name: array for key, part in parts.items() for name, array in _named(key, part)}
+
+
+def _until(name: str, done: int, more: int | None) -> int:
+    return FOR_EVER if more is None else done + count_within(name, more, 0, MAX_COUNT)
+
+
+def _named(prefix: str, parts: Any) -> Iterator[tuple[str, NDArray[Any]]]:
+    for name, part in zip(parts._fields, parts, strict=True):
+        if isinstance(part, np.ndarray):
+            yield prefix + name, part
+        elif isinstance(part, tuple):
+            yield from _named(f"{prefix}{name}.", part)

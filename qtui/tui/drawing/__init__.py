@@ -1,0 +1,1 @@
+"""Turning numbers into coloured characters, with numpy and no widgets."""

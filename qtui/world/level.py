@@ -1,0 +1,136 @@
+"""A level: a grid of tiles and the rules that go with it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from qtui.base.arrays import Floats, Ints
+from qtui.base.errors import InputError, number_within
+from qtui.world.moves import Cell
+from qtui.world.tiles import MAX_REWARD, STANDARD_TILES, Kind, Rewards, Tile
+
+MAX_SIDE = 2048
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a level came from, and what saving must put back as it was."""
+
+    path: Path | None = None
+    digest: str = ""  # Of the file's bytes, to notice a change on disk.
+    foreign: bool = False  # Not in qtui's own format, so never overwritten.
+    notices: tuple[str, ...] = ()  # What the reader assumed.
+    above: str = ""  # All before the grid: the header, a title.
+    below: str = ""
+    newline: str = "\n"
+    encoding: str = "utf-8"
+
+    @property
+    def label(self) -> str:
+        return str(self.path or "the level")
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    """A level never changes: an edit makes a new one."""
+
+    cells: Ints  # (rows, cols) of indexes into `tiles`.
+    tiles: tuple[Tile, ...] = STANDARD_TILES
+    name: str = "Untitled"
+    about: str = ""
+    slip: float = 0.0
+    wind: tuple[int, ...] = ()
+    rewards: Rewards = field(default_factory=Rewards)
+    agent: Mapping[str, object] = field(default_factory=dict)  # The header's settings.
+    source: Source = field(default_factory=Source)
+
+    @classmethod
+    def from_kinds(cls, kinds: Ints, name: str = "Untitled") -> Level:
+        tile_of_kind = np.array([tile_for(kind, STANDARD_TILES) for kind in Kind], np.uint8)
+        return cls(tile_of_kind[kinds], name=name)
+
+    @property
+    def rows(self) -> int:
+        return int(self.cells.shape[0])
+
+    @property
+    def cols(self) -> int:
+        return int(self.cells.shape[1])
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.rows, self.cols
+
+    @cached_property
+    def kinds(self) -> Ints:
+        return np.array([tile.kind for tile in self.tiles], np.uint8)[self.cells]
+
+    @cached_property
+    def start(self) -> Cell:
+        return self.cell_of(int(np.argmax(self.kinds == Kind.START)))
+
+    @cached_property
+    def goals(self) -> list[Cell]:
+        return [(row, col) for row, col in np.argwhere(self.kinds == Kind.GOAL).tolist()]
+
+    def kind_at(self, cell: Cell) -> Kind:
+        return Kind(self.kinds[cell])
+
+    def contains(self, cell: Cell) -> bool:
+        return 0 <= cell[0] < self.rows and 0 <= cell[1] < self.cols
+
+    def clamped(self, cell: Cell) -> Cell:
+        return min(max(cell[0], 0), self.rows - 1), min(max(cell[1], 0), self.cols - 1)
+
+    def state_of(self, cell: Cell) -> int:
+        """Tables number the cells row by row."""
+        return cell[0] * self.cols + cell[1]
+
+    def cell_of(self, state: int) -> Cell:
+        return divmod(int(state), self.cols)
+
+    def with_only(self, kind: Kind, cell: Cell) -> Level:
+        """The level with its start, or its only goal, moved to this cell."""
+        cells = self.cells.copy()
+        old = self.kinds == kind
+        tile = cells[old][0] if old.any() else tile_for(kind, self.tiles)
+        cells[old] = tile_for(Kind.FLOOR, self.tiles)
+        cells[cell] = tile
+        return replace(self, cells=cells)
+
+    def with_rule(self, name: str, value: object) -> Level:
+        """The level with another slip, or another value for one of its rewards."""
+        if name == "slip":
+            return replace(self, slip=number_within(name, value, 0, 1))
+        reward = number_within(f"the {name} reward", value, -MAX_REWARD, MAX_REWARD)
+        return replace(self, rewards=self.rewards._replace(**{name: reward}))
+
+    def same_as(self, other: Level) -> bool:
+        """Whether the two play alike, whatever their glyphs and names."""
+        return self is other or (
+            (self.slip, self.wind, self.rewards) == (other.slip, other.wind, other.rewards)
+            and np.array_equal(self.kinds, other.kinds)
+            and np.array_equal(self.own_rewards(), other.own_rewards(), equal_nan=True)
+        )
+
+    def own_rewards(self) -> Floats:
+        """Each cell's own reward, or NaN where it pays the usual one for its kind."""
+        return np.array([tile.reward for tile in self.tiles], np.float64)[self.cells]
+
+
+def tile_for(kind: Kind, tiles: tuple[Tile, ...]) -> int:
+    """The index of the plainest tile of a kind."""
+    indexes = [index for index, tile in enumerate(tiles) if tile.kind == kind]
+    return min(indexes, key=lambda index: tiles[index].reward is not None)
+
+
+def check_size(rows: int, cols: int) -> None:
+    if max(rows, cols) > MAX_SIDE:
+        raise InputError(
+            f"a grid of {rows:,}×{cols:,} is past the limit of {MAX_SIDE}×{MAX_SIDE} cells."
+        )

@@ -1,0 +1,50 @@
+"""Putting the start and the goal on a level: where the user says, or far apart."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from qtui.base.errors import InputError
+from qtui.world.dynamics import destinations
+from qtui.world.level import Level
+from qtui.world.moves import Cell
+from qtui.world.search import farthest_from, in_largest_region
+from qtui.world.tiles import Kind
+
+
+def with_markers(level: Level, start: Cell | None, goal: Cell | None) -> Level:
+    """The level with its start and its goal moved, where a cell is given."""
+    wanted = {kind: cell for kind, cell in ((Kind.START, start), (Kind.GOAL, goal)) if cell}
+    if start and start == goal:
+        raise InputError("the start and the goal are the same cell. Move one of them.")
+    for kind, cell in wanted.items():
+        where = f"the {kind.word} {cell[0]},{cell[1]}"
+        if not level.contains(cell):
+            corner = f"{level.rows - 1},{level.cols - 1}"
+            raise InputError(f"{where} is outside the grid, which runs from 0,0 to {corner}.")
+        there = level.kind_at(cell)
+        # A marker may take the place of one that is moving too, or of one goal among several.
+        spare_goal = there == Kind.GOAL and len(level.goals) > 1
+        if there not in (Kind.FLOOR, *wanted) and not spare_goal:
+            raise InputError(f"{where} is on a {there.word}. Choose a floor cell.")
+    for kind, cell in wanted.items():
+        level = level.with_only(kind, cell)
+    return level
+
+
+def place_far_apart(level: Level) -> Level:
+    """The level with whichever of start and goal it lacks, connected and far from the other."""
+    kinds = level.kinds.ravel()
+    is_floor = kinds == Kind.FLOOR
+    next_state, _ = destinations(level)
+    usable = is_floor[next_state]
+    placed = np.flatnonzero((kinds == Kind.START) | (kinds == Kind.GOAL))
+    anchor = int(placed[0]) if len(placed) else in_largest_region(next_state, usable, is_floor)
+    for kind in (Kind.START, Kind.GOAL):
+        if kind not in kinds:
+            is_floor = level.kinds.ravel() == Kind.FLOOR
+            farthest = farthest_from(anchor, next_state, usable, is_floor)
+            if farthest is None:
+                raise InputError("no two floor cells are connected, so there is nowhere to go.")
+            level, anchor = level.with_only(kind, level.cell_of(farthest)), farthest
+    return level

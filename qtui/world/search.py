@@ -1,0 +1,108 @@
+"""Breadth-first search over a table of moves."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from qtui.base.arrays import Flags, Ints
+from qtui.base.jit import Kernel, jitable
+
+UNREACHED = 2**30
+
+
+def distances_from(source: int, next_state: Ints, usable: Flags) -> Ints:
+    """The fewest moves from the source to each state, by the (state, direction) pairs usable."""
+    distance, queue = _workspace(len(next_state))
+    _outward.suited_to(len(next_state))(source, next_state, usable, distance, queue)
+    return distance
+
+
+def distances_to(targets: Flags, next_state: Ints, usable: Flags) -> Ints:
+    """The fewest moves from each state to any target."""
+    distance, queue = _workspace(len(next_state))
+    last_entry = np.full(len(next_state), -1, np.int32)
+    earlier_entry = np.empty(next_state.size, np.int32)
+    search = _inward.suited_to(len(next_state))
+    search(targets, next_state, usable, distance, queue, last_entry, earlier_entry)
+    return distance
+
+
+def farthest_from(source: int, next_state: Ints, usable: Flags, among: Flags) -> int | None:
+    distance = distances_from(source, next_state, usable)
+    reached = among & (distance < UNREACHED)
+    return int(np.argmax(np.where(reached, distance, -1))) if reached.any() else None
+
+
+def in_largest_region(next_state: Ints, usable: Flags, among: Flags) -> int:
+    """One of the given states, from the largest connected region."""
+    workspace = _workspace(len(next_state))
+    return _largest.suited_to(len(next_state))(among, next_state, usable, *workspace)
+
+
+def _workspace(states: int) -> tuple[Ints, Ints]:
+    return np.full(states, UNREACHED, np.int32), np.empty(states, np.int32)
+
+
+@jitable
+def _flood(source: int, next_state: Ints, usable: Flags, distance: Ints, queue: Ints) -> int:
+    distance[source] = 0
+    queue[0] = source
+    done, found = 0, 1
+    while done < found:
+        state = queue[done]
+        done += 1
+        for direction in range(4):
+            after = next_state[state, direction]
+            if distance[after] == UNREACHED and usable[state, direction]:
+                distance[after] = distance[state] + 1
+                queue[found] = after
+                found += 1
+    return found
+
+
+_outward = Kernel(_flood)
+
+
+@Kernel
+def _largest(among: Flags, next_state: Ints, usable: Flags, distance: Ints, queue: Ints) -> int:
+    best, most = 0, 0
+    for state in range(len(among)):
+        if among[state] and distance[state] == UNREACHED:
+            size = _flood(state, next_state, usable, distance, queue)
+            if size > most:
+                best, most = state, size
+    return best
+
+
+@Kernel
+def _inward(
+    targets: Flags,
+    next_state: Ints,
+    usable: Flags,
+    distance: Ints,
+    queue: Ints,
+    last_entry: Ints,
+    earlier_entry: Ints,
+) -> None:
+    # Chain together the moves that enter each state.
+    done, found = 0, 0
+    for state in range(len(targets)):
+        if targets[state]:
+            distance[state] = 0
+            queue[found] = state
+            found += 1
+        for direction in range(4):
+            if usable[state, direction]:
+                after = next_state[state, direction]
+                earlier_entry[4 * state + direction] = last_entry[after]
+                last_entry[after] = 4 * state + direction
+    while done < found:
+        after = queue[done]
+        done += 1
+        move = last_entry[after]
+        while move >= 0:
+            if distance[move // 4] == UNREACHED:
+                distance[move // 4] = distance[after] + 1
+                queue[found] = move // 4
+                found += 1
+            move = earlier_entry[move]
