@@ -44,3 +44,45 @@ def fraction(value: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+_ASCII_FOR = {
+    "^": "↑▲",
+    ">": "→▶▸›",
+    "v": "↓▼✓",
+    "<": "←◀‹",
+    "-": "−–─╌┄╴╶",
+    "=": "━═╸",
+    "|": "│┃║╎▏▕▌▐▊▎",
+    "+": "╭╮╰╯┌┐└┘├┤┬┴┼┏┓┗┛╔╗╚╝±⚑",
+    "#": "█▓▀▇",
+    "*": "★•◆×",
+    "@": "●",
+    "O": "○◌",
+    "&": "◈",
+    "x": "✗",
+    ".": "·…░",
+    ":": "▒",
+    "_": "▁▂▔",
+    "o": "▃▄▅▆",
+    "~": "≈",
+    "'": "′",
+    "a": "α",
+    "b": "β",
+    "g": "γ",
+    "d": "δ",
+    "e": "ε",
+    "k": "κ",
+    "l": "λ",
+    "p": "π",
+    "t": "τ",
+    "S": "Σ",
+    "r": "√",
+    "8": "∞",
+}
+_TO_ASCII = {ord(glyph): plain for plain, glyphs in _ASCII_FOR.items() for glyph in glyphs}
+
+
+def in_ascii(text: str) -> str:
+    """The text with each of qtui's symbols swapped for one plain character."""
+    return text.translate(_TO_ASCII)

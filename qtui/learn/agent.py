@@ -29,7 +29,9 @@ NOW = {
     "episodes": np.int64,  # Finished ones.
     "episode_steps": np.int64,
     "episode_return": np.float64,
-    "goals": np.int64,  # Reached since the level last changed.
+    "changed_at": np.int64,  # The step at which the level or the settings last changed.
+    "goals": np.int64,  # Reached since then.
+    "restless": np.int64,  # Whether to raise the values before the next step.
     "planned": np.int64,  # Updates from a model or a buffer.
     "traced": np.int64,  # Updates through traces.
 }
@@ -61,7 +63,7 @@ class Update(NamedTuple):
 
 class Agent(NamedTuple):
     q: Floats  # (states, 4)
-    visits: Ints  # (states, 4), since the level last changed.
+    visits: Ints  # (states, 4), since it last began to explore afresh.
     now: Any  # A record with the fields of NOW.
     trail: Ints  # The states last left.
     flashes: Ints  # The states last updated by planning.

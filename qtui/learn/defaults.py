@@ -5,10 +5,14 @@ from __future__ import annotations
 import secrets
 from typing import Any
 
+from qtui.learn.exploration.base import SCHEDULE
+from qtui.learn.rules import RULES
 from qtui.learn.settings import Settings, field_named
 from qtui.world.dynamics import Dynamics
 from qtui.world.header import Header
 from qtui.world.level import Level
+
+SMALL = 64  # Open cells. Up to here, every algorithm has the same textbook defaults.
 
 
 def header_settings(level: Level) -> dict[str, Any]:
@@ -35,9 +39,24 @@ def in_force(given: Settings, dynamics: Dynamics) -> Settings:
 
 
 def _fitted(chosen: Settings, dynamics: Dynamics) -> dict[str, Any]:
-    fitted = {
+    rule, cells = RULES[chosen.algorithm], dynamics.open_cells
+    fitted: dict[str, Any] = {
         # With a fixed γ, the goal's pull is lost in rounding on a long level.
         "gamma": 1 - 1 / dynamics.horizon,
-        "max_steps": max(1000, 10 * dynamics.open_cells),
+        "max_steps": max(1000, 10 * cells),
     }
+    if dynamics.level.slip:
+        # Noise averages out only as α shrinks, and only for moves that are still being tried.
+        if "alpha" not in chosen.given:
+            fitted["alpha_decay"] = 0.001
+        if not rule.on_policy and chosen.exploration == "epsilon-greedy":
+            fitted["epsilon_min"] = 0.3
+    if cells > SMALL:
+        # The bonus grows with the time between visits, and must stay below the cost of a step.
+        fitted["curiosity"] = float(f"{Settings().curiosity * (SMALL / cells) ** 1.5:.1g}")
+        if rule.needs_optimism or chosen.exploration == "softmax":
+            fitted["initial_q"] = dynamics.optimistic_value
+        fitted |= rule.defaults
+    if chosen.given.keys() & SCHEDULE:  # Whoever sets ε gets the plain schedule to build on.
+        fitted = {name: value for name, value in fitted.items() if name not in SCHEDULE}
     return fitted

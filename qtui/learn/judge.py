@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from qtui.base.arrays import Flags, Floats
+from qtui.base.arrays import Flags, Floats, top_values
 from qtui.world.dynamics import Dynamics
 from qtui.world.policy import Ending, Route, route_of, value_of
 from qtui.world.search import UNREACHED
@@ -64,7 +64,7 @@ class Judge:
 
     def verdict(self, q: Floats) -> Verdict:
         route = route_of(q, self.dynamics)
-        value = value_of(q, self.dynamics, self.solution.gamma)
+        value = value_of(q, self.dynamics.tables, self.solution.gamma)
         if self.dynamics.level.slip:
             matches = self._near_best(value) and bool(np.ptp(q[self.dynamics.tables.start]))
         else:
@@ -77,16 +77,12 @@ class Judge:
 
     def share_known(self, q: Floats) -> float:
         """Of the cells that the agent can reach, the share where it would make a best move."""
-        return 1 - float(self.is_wrong(q)[self._reachable].mean())
-
-    @cached_property
-    def _reachable(self) -> Flags:
-        return self.dynamics.is_open & (self.dynamics.distance < UNREACHED)
+        return 1 - float(self.is_wrong(q)[self.dynamics.is_reachable].mean())
 
     def _near_best(self, value: float) -> bool:
         best = self.solution.start_value
         # The second term keeps the margin from vanishing where rewards and costs cancel.
-        spread = float(np.ptp(np.nan_to_num(self.solution.state_values[self._reachable])))
+        spread = float(np.ptp(np.nan_to_num(self.solution.state_values[self.dynamics.is_reachable])))
         return math.isfinite(best) and best - value <= SLIP_TOLERANCE * max(abs(best), spread / 10)
 
     def _is_best_route(self, q: Floats, route: Route) -> bool:
@@ -96,12 +92,6 @@ class Judge:
         if route.steps > solution.route.steps and solution.gamma**route.steps < FAINT:
             return False
         return not _has_wrong_move(q[along], solution.is_best[along]).any()
-
-
-def top_values(q: Floats) -> Floats:
-    """q.max(axis=-1), several times faster for an axis as short as this."""
-    top: Floats = np.maximum(np.maximum(q[..., 0], q[..., 1]), np.maximum(q[..., 2], q[..., 3]))
-    return top
 
 
 def _has_wrong_move(q: Floats, is_best: Flags) -> Flags:

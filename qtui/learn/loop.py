@@ -77,7 +77,7 @@ def loop_for(algorithm: str, exploration: str) -> Loop:
 
 
 @cache
-def kernel_for(algorithm: str, exploration: str) -> Kernel[[Tables, Agent, Any, History, Any, int, int], None]:
+def kernel_for(algorithm: str, exploration: str) -> Kernel[..., None]:
     return Kernel(loop_for(algorithm, exploration), f"{algorithm}_{exploration}")
 
 

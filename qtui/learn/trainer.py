@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from qtui.base.arrays import Floats, Ints
+from qtui.base.arrays import Floats, top_values
 from qtui.base.errors import InputError, count_within
+from qtui.base.jit import Kernel
 from qtui.learn.agent import FLASHES, NOW, TRAIL, UNDECIDED, Agent, Step, new_record
 from qtui.learn.defaults import in_force, with_seed
 from qtui.learn.exploration import EXPLORATIONS
@@ -83,12 +84,20 @@ class Trainer:
         return self.steps + int(self.agent.now.planned + self.agent.now.traced)
 
     @property
+    def updates_per_step(self) -> int:
+        return 1 + self.settings.planning_steps * ("planning_steps" in self.rule.settings)
+
+    @property
     def epsilon(self) -> float:
         return float(self.agent.now.epsilon)
 
     @property
     def position(self) -> Cell:
         return self.level.cell_of(self.agent.now.state)
+
+    @property
+    def kernel(self) -> Kernel[..., None]:
+        return kernel_for(self.settings.algorithm, self.settings.exploration)
 
     def run(self, episodes: int | None = None, steps: int | None = None) -> None:
         """Learn for this many more episodes or steps, whichever comes first."""
@@ -101,23 +110,53 @@ class Trainer:
         """Run in slices of a few hundredths of a second, so that Ctrl+C is heard."""
         until_episode = _until("episodes", self.episodes, episodes)
         until_step = _until("steps", self.steps, steps)
-        size = 2**20 // (1 + self.settings.in_use().get("planning_steps", 0))
+        size = 2**20 // self.updates_per_step
         while self.steps < until_step and self.episodes < until_episode:
             self.advance(min(until_step, self.steps + size), min(until_episode, self.episodes + most_episodes))
             yield
 
     def advance(self, until_step: int, until_episode: int = FOR_EVER, wait: bool = True) -> None:
         """One call of the loop. Unless it may wait, it runs as Python until compiled."""
-        kernel = kernel_for(self.settings.algorithm, self.settings.exploration)
-        loop = kernel.compiled if wait or kernel.ready else kernel.plain
+        if self.agent.now.restless and until_step > self.steps:
+            self._raise_values()
+        loop = self.kernel.compiled if wait or self.kernel.ready else self.kernel.plain
         tables = self.dynamics.tables
         loop(tables, self.agent, self.memory, self.history, self.last, until_step, until_episode)
+
+    def configure(self, given: Settings) -> None:
+        """Put these settings in force, fitted to the level, and keep what has been learned."""
+        self.given = given
+        self.settings = in_force(given, self.dynamics)
+        self.agent = self.agent._replace(settings=self.settings.for_loop())
+
+    def replace_table(self, q: Floats) -> None:
+        """Go on from another table, of shape (states, 4). The rule's own memory starts afresh."""
+        self.agent.q[:] = q
+        self.memory = self.rule.memory(self.agent.q)
+
+    def _raise_values(self) -> None:
+        """Add one amount to all of Q, so that every move looks worth another try.
+
+        Each preference stays as it was, and experience wears the extra away.
+        """
+        is_open, q = self.dynamics.is_open, self.agent.q
+        shortfall = self.dynamics.optimistic_value - top_values(q)[is_open].min()
+        self.replace_table(q + max(0.0, shortfall) * is_open[:, None])
+        self.agent.now.restless = False
 
     def arrays(self) -> Arrays:
         """Every array that learning changes, by name. They are live, not copies."""
         own = {"now": self._now, "last": self._last, "earlier_visits": self.earlier_visits}
         parts = {"": self.agent, "memory.": self.memory, "history.": self.history}
         return own | {name: array for key, part in parts.items() for name, array in _named(key, part)}
+
+
+def restored(level: Level, given: Settings, arrays: Arrays) -> Trainer:
+    """A trainer that goes on exactly from where these arrays were copied."""
+    trainer = Trainer(level, given)
+    for name, array in trainer.arrays().items():
+        array[...] = arrays[name]
+    return trainer
 
 
 def _until(name: str, done: int, more: int | None) -> int:

@@ -42,8 +42,9 @@ class Dynamics:
 
         next_state, touched = destinations(level)
         next_state[kinds[touched] == Kind.CLIFF] = start
-        self.distance = distances_from(start, next_state, self.from_open)
-        nearest = int(self.distance[self.is_goal].min(initial=UNREACHED))
+        distance = distances_from(start, next_state, self.from_open)
+        self.is_reachable: Flags = self.is_open & (distance < UNREACHED)
+        nearest = int(distance[self.is_goal].min(initial=UNREACHED))
         self.shortest_path = nearest if nearest < UNREACHED else None
 
         # How far ahead the agent must care, for the goal to be felt at the start.
@@ -56,6 +57,8 @@ class Dynamics:
         ends = self.is_goal | (kinds == Kind.HOLE)
         reward = self._rewards(touched, self.hole_reward)
         self.tables = Tables(next_state, reward, ends, self.is_goal, start, float(level.slip))
+        # The largest single reward on offer, which no route is likely to beat.
+        self.optimistic_value = max(0.0, float(reward.max()))
         # chances[action, direction]
         self.chances: Floats = np.array(
             [[chance_of(way, action, level.slip) for way in range(4)] for action in range(4)]
@@ -79,7 +82,7 @@ class Dynamics:
         return reward
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def dynamics_of(level: Level) -> Dynamics:
     return Dynamics(level)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from qtui.base.arrays import Floats, Ints
-from qtui.base.errors import InputError, number_within
+from qtui.base.errors import InputError, number_within, quoted
 from qtui.world.moves import Cell
 from qtui.world.tiles import MAX_REWARD, STANDARD_TILES, Kind, Rewards, Tile
 
@@ -134,3 +135,10 @@ def check_size(rows: int, cols: int) -> None:
         raise InputError(
             f"a grid of {rows:,}×{cols:,} is past the limit of {MAX_SIDE}×{MAX_SIDE} cells."
         )
+
+
+def parse_size(text: str) -> tuple[int, int]:
+    if not (found := re.fullmatch(r"\s*(\d{1,12})\s*[xX×,]\s*(\d{1,12})\s*", text)):
+        raise InputError(f"a size is ROWSxCOLS, as in 21x31, not {quoted(text)}.")
+    check_size(int(found[1]), int(found[2]))
+    return int(found[1]), int(found[2])

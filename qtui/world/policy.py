@@ -57,10 +57,10 @@ def route_of(q: Floats, dynamics: Dynamics) -> Route:
     return Route(states, Ending.GOAL if dynamics.is_goal[states[-1]] else Ending.HOLE)
 
 
-def value_of(q: Floats, dynamics: Dynamics, gamma: float) -> float:
+def value_of(q: Floats, tables: Tables, gamma: float) -> float:
     """The expected discounted return of the policy that is greedy in q, from the start."""
-    evaluate = _evaluate.suited_to(HEAVY if dynamics.level.slip else dynamics.horizon)
-    return float(evaluate(q, dynamics.tables, gamma, 1e-13, Workspace.for_states(len(q))))
+    evaluate = _evaluate.suited_to(HEAVY if tables.slip else len(q) / 10)
+    return float(evaluate(q, tables, gamma, 1e-13, Workspace.for_states(len(q))))
 
 
 @jitable
@@ -119,7 +119,7 @@ def greedy_value(
     count = _list_reachable(q, tables, work)
     work.weight[tables.start] = 1.0
     earned, estimate = 0.0, math.nan
-    for _ in range(MAX_PUSHES // count):
+    for _ in range(min(MAX_PUSHES // count, int(10 / math.sqrt(tolerance)))):
         gain, lost = 0.0, 0.0
         for index in range(count):
             state = work.states[index]
@@ -142,7 +142,7 @@ def greedy_value(
             estimate = earned
             break
         before = estimate
-        if lost > 1e-18 * left:
+        if gamma < 1 or lost > max(1e-18, tolerance**2) * left:
             estimate = earned + gain * left / lost
             # At γ = 1 some of the weight may be trapped for ever, which a series would miss.
             steady = gamma < 1 and abs(estimate - before) <= tolerance * abs(estimate)

@@ -9,14 +9,14 @@ from functools import cached_property
 
 import numpy as np
 
-from qtui.base.arrays import Flags, Floats, Ints
+from qtui.base.arrays import Flags, Floats, Ints, top_values
 from qtui.base.errors import InputError
 from qtui.base.jit import Kernel
 from qtui.world import undiscounted
 from qtui.world.dynamics import Dynamics, Tables
 from qtui.world.level import Level
 from qtui.world.moves import chance_of
-from qtui.world.policy import Route, route_of
+from qtui.world.policy import Route, route_of, value_of
 from qtui.world.search import UNREACHED, distances_to
 from qtui.world.tiles import Kind
 
@@ -115,6 +115,14 @@ class Solution:
     def route(self) -> Route:
         return route_of(self.preferences, self.dynamics)
 
+    @cached_property
+    def typical_episode(self) -> tuple[float, float] | None:
+        """The optimal policy's expected undiscounted return and steps, if its episodes end."""
+        tables = self.dynamics.tables
+        counting = tables._replace(reward=np.ones_like(tables.reward))
+        total, steps = (value_of(self.preferences, each, 1.0) for each in (tables, counting))
+        return (total, steps) if math.isfinite(steps) else None
+
     def _steps_to(self, targets: Flags) -> Ints:
         usable = self.dynamics.directions(self.is_best)
         return distances_to(targets, self.dynamics.tables.next_state, usable)
@@ -152,7 +160,7 @@ def _low_values(dynamics: Dynamics, gamma: float) -> Floats:
     """What it would cost to take the cheapest move in the dearest place for ever."""
     tables = dynamics.tables
     expected = tables.reward @ dynamics.chances.T if tables.slip else tables.reward
-    cheapest = np.maximum.reduce([expected[:, action] for action in range(4)])
+    cheapest = top_values(expected)
     entered = np.zeros(len(cheapest), np.bool_)
     moves = dynamics.from_open & (tables.next_state != np.arange(len(cheapest))[:, None])
     entered[tables.next_state[moves]] = True

@@ -40,7 +40,7 @@ def level_text(level: Level) -> str:
     # Floor drawn as spaces vanishes where it fills an edge, and a title can come to look like
     # a row. So try the most faithful text first, and check that it reads back.
     visible_floor = level.tiles[tile_for(Kind.FLOOR, level.tiles)].glyph
-    grid = _grid_text(level)
+    grid = grid_text(level)
     for drawn in (grid, grid.replace(" ", visible_floor)):
         text = above + drawn + level.source.below
         with suppress(InputError):
@@ -49,7 +49,7 @@ def level_text(level: Level) -> str:
     return fenced + grid.replace(" ", visible_floor)
 
 
-def _grid_text(level: Level) -> str:
+def grid_text(level: Level) -> str:
     glyphs = np.array([tile.glyph for tile in level.tiles])[level.cells]
     rows = np.ascontiguousarray(glyphs).view(f"U{level.cols}").ravel()
     return "".join(row + "\n" for row in rows.tolist())

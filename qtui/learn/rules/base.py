@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from qtui.base.arrays import Floats
@@ -27,4 +28,6 @@ class Rule(NamedTuple):
     settings: tuple[str, ...] = ()  # Those that only some rules use.
     looks_ahead: bool = False  # Needs the next action before it can update.
     on_policy: bool = False  # Learns the value of exploring, not of being greedy.
-    tables: tuple[str, ...] = ()  # The parts of its memory that Q is made from.
+    # On a large level, start from optimistic values, and use these defaults.
+    needs_optimism: bool = False
+    defaults: Mapping[str, float] = MappingProxyType({})

@@ -62,4 +62,7 @@ RULE = Rule(
     f"Q ← {SUM}, +{{detail:count}} traced",
     memory=no_traces,
     settings=("trace_decay",),
+    # Traces carry a cost back as readily as a reward, which can push good moves too low.
+    needs_optimism=True,
+    defaults={"epsilon_min": 0.2},
 )

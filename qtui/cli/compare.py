@@ -1,0 +1,136 @@
+"""`qtui compare`"""
+
+from __future__ import annotations
+
+import csv
+import io
+import shutil
+from argparse import Namespace
+from pathlib import Path
+
+import numpy as np
+from rich.console import Console
+from rich.text import Text
+
+from qtui.base.errors import InputError, quoted
+from qtui.base.files import replacing
+from qtui.base.text import counted, decimal, in_ascii
+from qtui.cli.loading import check_reachable, level_from
+from qtui.cli.options import settings_from
+from qtui.cli.output import (
+    Printer,
+    check_outputs,
+    finite_list,
+    print_json,
+    progress_bar,
+    settings_json,
+)
+from qtui.learn.comparison import Arm, Comparison, variable
+from qtui.learn.fields import as_number
+from qtui.learn.settings import FIELDS
+from qtui.tui.drawing.chart import STROKES, Chart
+from qtui.tui.drawing.comparison_charts import CURVE_TITLES, chart_of
+from qtui.tui.drawing.palette import DARK, css
+
+CHART_HEIGHT = 13
+
+
+def run(options: Namespace) -> int:
+    level, out = level_from(options), Printer(options)
+    vary = _parse_vary(options.vary)
+    comparison = Comparison(level, vary, settings_from(options), options.runs, options.episodes)
+    check_reachable(level)
+    check_outputs(options, level)
+    used = {name: value for arm in comparison.arms for name, value in arm.settings.in_use().items()}
+    out.heading(level, {name: used[name] for name in used if name not in comparison.differing})
+
+    with progress_bar("Comparing") as show:
+        for _ in comparison.progress():
+            show(comparison.done / comparison.runs)
+    if options.csv:
+        _write_csv(comparison, options.csv)
+    if options.plot:
+        from qtui.cli.pictures import plot_comparison
+
+        plot_comparison(comparison, options.plot)
+    if options.json:
+        counts = {"runs": comparison.runs, "episodes": comparison.episodes}
+        arms = [_arm_json(arm) for arm in comparison.arms]
+        print_json({**counts, "seconds": comparison.seconds, "arms": arms})
+    else:
+        _print_table(out, comparison)
+        _print_charts(out, comparison)
+    return 0
+
+
+def _parse_vary(flags: list[str]) -> dict[str, list[object]]:
+    vary: dict[str, list[object]] = {}
+    for flag in flags:
+        name, _, values = flag.partition("=")
+        if not values.strip():
+            raise InputError(f"--vary takes NAME=A,B, as in alpha=0.1,0.5, not {quoted(flag)}.")
+        name = variable(name)
+        parse = FIELDS[name].parsed if name in FIELDS else as_number
+        vary.setdefault(name, []).extend(parse(value) for value in values.split(","))
+    return vary
+
+
+def _arm_json(arm: Arm) -> dict[str, object]:
+    return {
+        "label": arm.label,
+        "settings": settings_json(arm.settings, arm.level),
+        "mean_return": finite_list(arm.mean_return),
+        "ci95_return": finite_list(arm.ci95_return),
+        "mean_steps": finite_list(arm.mean_steps),
+        "greedy_episodes": arm.probes.tolist(),
+        "mean_greedy_value": finite_list(arm.greedy.mean),
+        "greedy_finite_runs": arm.greedy.runs.astype(int).tolist(),
+    }
+
+
+def _write_csv(comparison: Comparison, path: Path) -> None:
+    with replacing(path) as file:
+        text = io.TextIOWrapper(file, "utf-8", newline="")
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(["label", "episode", "mean_return", "ci95_return", "mean_steps"])
+        for arm in comparison.arms:
+            columns = map(finite_list, (arm.mean_return, arm.ci95_return, arm.mean_steps))
+            writer.writerows((arm.label, n, *row) for n, row in enumerate(zip(*columns, strict=True), 1))
+        text.detach()
+
+
+def _print_table(out: Printer, comparison: Comparison) -> None:
+    late = min(100, max(1, comparison.episodes // 5))
+    arms = comparison.arms
+    width = max(len(arm.label) for arm in arms)
+    out.say(f"{counted(comparison.runs, 'run')} of {counted(comparison.episodes, 'episode')} each, in {comparison.seconds:.2f} s\n")
+    out.say(f"{'':{width}}  {f'Last {late:,} episodes':>24}  At the end")
+    out.say(f"{'':{width}}  {'Reward':>12}{'Steps':>12}  Greedy value")
+    for arm in arms:
+        greedy, endless = arm.greedy, arm.runs - int(arm.greedy.runs[-1])
+        value = "" if endless == arm.runs else decimal(greedy.mean[-1])
+        value += f" ± {greedy.ci95[-1]:.3f}" if np.isfinite(greedy.ci95[-1]) else ""
+        value += f" ({endless / arm.runs:.0%} never end)" if endless else ""
+        reward, steps = arm.mean_return[-late:].mean(), arm.mean_steps[-late:].mean()
+        out.say(f"{arm.label:{width}}  {decimal(reward, 2):>12}{steps:12,.1f}  {value}")
+    for arm in arms:
+        fitted = [name for name in comparison.differing if name not in comparison.varied]
+        if fitted:
+            values = " ".join(f"{name.replace('_', '-')}={getattr(arm.settings, name):g}" for name in fitted)
+            out.say(f"Defaults of {arm.label}: {values}")
+
+
+def _print_charts(out: Printer, comparison: Comparison) -> None:
+    console = Console(soft_wrap=True)
+    palette = DARK if console.color_system and not console.no_color else DARK.without_colour()
+    width = min(shutil.get_terminal_size().columns, 120)
+    plain = in_ascii if out.ascii else str
+    for name in ("returns", "greedy"):
+        out.say(f"\n{CURVE_TITLES[name]}")
+        series = [each._replace(band=None) for each in chart_of(comparison.arms, name).series]
+        canvas = Chart(series).draw(CHART_HEIGHT, width, palette)
+        for y in range(canvas.height):
+            console.print(Text.assemble(*((plain(text), css(ink)) for text, ink, _ in canvas.runs(y))))
+    for index, arm in enumerate(comparison.arms):
+        stroke, colour = STROKES[index % 4][0] * 3, palette.series[index % len(palette.series)]
+        console.print(Text.assemble("       ", (plain(stroke), css(colour)), f" {arm.label}"))

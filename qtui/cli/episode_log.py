@@ -1,0 +1,62 @@
+"""Passing each finished episode on, to the running table and the CSV file."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator
+from typing import BinaryIO
+
+import numpy as np
+
+from qtui.base.text import decimal
+from qtui.learn.history import EPSILON, RETURN, STEPS
+from qtui.learn.trainer import Trainer
+
+
+class EpisodeLog:
+    """`collect` must be called before the trainer's ring of recent episodes fills."""
+
+    def __init__(
+        self, trainer: Trainer, say: Callable[[str], None], csv: BinaryIO | None, total: int | None
+    ) -> None:
+        self._trainer, self._say, self._csv = trainer, say, csv
+        self._began = self._seen = self._reported = trainer.episodes
+        self._marks = (self._began + mark for mark in _marks(total))
+        self._next_mark = next(self._marks)
+        self._sums = np.zeros(2)
+        if csv:
+            csv.write(b"episode,return,steps,epsilon\n")
+
+    def collect(self) -> None:
+        trainer = self._trainer
+        rows = trainer.history.latest(trainer.episodes, trainer.episodes - self._seen)
+        if self._csv:
+            numbered = np.column_stack([np.arange(len(rows)) + self._seen + 1, rows])
+            self._csv.write(b"%d,%.12g,%d,%.15g\n" * len(rows) % tuple(numbered.ravel().tolist()))
+        while len(rows):
+            block, rows = np.split(rows, [self._next_mark - self._seen])
+            self._sums += block[:, RETURN].sum(), block[:, STEPS].sum()
+            self._seen += len(block)
+            if self._seen == self._next_mark:
+                self.report(rows[0, EPSILON] if len(rows) else trainer.epsilon)
+                self._next_mark = next(self._marks)
+
+    def report(self, next_epsilon: float) -> None:
+        """Print the means since the last line."""
+        if self._seen == self._reported:
+            return
+        if self._reported == self._began:
+            self._say(f"{'Episodes':>23}  {'Mean reward':>12}  {'Mean steps':>12}  {'ε':>5}")
+        reward, steps = self._sums / (self._seen - self._reported)
+        span = f"{self._reported + 1:,} to {self._seen:,}"
+        self._say(f"{span:>23}  {decimal(reward, 2):>12}  {steps:12,.1f}  {next_epsilon:.3f}")
+        self._reported, self._sums = self._seen, np.zeros(2)
+
+
+def _marks(total: int | None) -> Iterator[int]:
+    """After which episodes to print a line: evenly if their number is known, or else ever rarer."""
+    round_numbers = (digit * 10**power for power in itertools.count(1) for digit in (1, 2, 5))
+    if total is None:
+        return round_numbers
+    block = next(number for number in round_numbers if number * 8 >= total)
+    return itertools.count(block, block)

@@ -1,0 +1,17 @@
+"""`qtui generate`"""
+
+import secrets
+import sys
+from argparse import Namespace
+
+from qtui.world.generate import generate
+from qtui.world.writing import grid_text
+
+
+def run(options: Namespace) -> int:
+    seed = secrets.randbelow(100_000) if options.seed is None else options.seed
+    rows, cols = options.size
+    print(grid_text(generate(rows, cols, options.kind, seed, options.loops)), end="")
+    if options.seed is None:
+        print(f"qtui: --seed {seed} gives this level again.", file=sys.stderr)
+    return 0

@@ -1,0 +1,56 @@
+"""The level, or the whole run, that the flags name."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+import numpy as np
+
+from qtui.base.errors import InputError, located
+from qtui.cli.options import settings_from
+from qtui.learn.adapting import change_level
+from qtui.learn.api import load_level
+from qtui.learn.trainer import Trainer
+from qtui.world.dynamics import dynamics_of
+from qtui.world.level import Level
+from qtui.world.placing import with_markers
+from qtui.world.tiles import Kind
+
+
+def level_from(options: Namespace) -> Level:
+    if options.level is None:
+        raise InputError("name a level, such as maze. `qtui levels` lists the bundled ones.")
+    flags = {name: getattr(options, name) for name in ("slip", "start", "goal", "legend")}
+    return load_level(options.level, **flags)
+
+
+def trainer_from(options: Namespace) -> Trainer:
+    if not options.resume:
+        return Trainer(level_from(options), settings_from(options))
+    from qtui.learn.saving import resume
+
+    trainer = resume(options.resume, settings_from(options))
+    level = with_markers(trainer.level, options.start, options.goal)
+    if options.slip is not None:
+        level = level.with_rule("slip", options.slip)
+    if options.level is not None and not _same_map(level_from(options), level):
+        message = f"it was saved on another level than {options.level}. Leave out the level's name."
+        raise located(message, str(options.resume))
+    if not level.same_as(trainer.level):
+        change_level(trainer, level)
+    return trainer
+
+
+def _same_map(named: Level, saved: Level) -> bool:
+    """Whether they differ only in what flags could have changed when the run began."""
+    movable = (Kind.FLOOR, Kind.START, Kind.GOAL)
+    fixed = [np.where(np.isin(each.kinds, movable), 0, each.kinds) for each in (named, saved)]
+    return np.array_equal(*fixed) and (named.rewards, named.wind) == (saved.rewards, saved.wind)
+
+
+def check_reachable(level: Level) -> None:
+    if dynamics_of(level).shortest_path is None:
+        hints = [notice for notice in level.source.notices if "--legend" in notice]
+        advice = hints[0] if hints else "Open a way, or move it with --goal."
+        message = f"the goal is unreachable: no goal can be reached from the start. {advice}"
+        raise located(message, level.source.label)

@@ -1,0 +1,166 @@
+"""The flags of every command. Those of the settings come from their one definition."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from qtui import __version__
+from qtui.base.errors import InputError, count_within, number_within, quoted
+from qtui.learn.fields import as_number
+from qtui.learn.settings import FIELDS, MAX_SEED, Settings
+from qtui.world.level import parse_size
+from qtui.world.moves import Cell
+
+COMMANDS = {
+    "train": "Learn with no screen, until optimal or for a count",
+    "solve": "Print the exact values and policy",
+    "compare": "Run many seeds for each combination of settings",
+    "generate": "Print a random level that can be solved",
+    "levels": "List the bundled levels",
+}
+LEVEL_HELP = "A file, or the name of a bundled level"
+
+
+class Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        flags = [flag for action in self._actions for flag in action.option_strings]
+        stray = re.match(r"unrecognized arguments: (--[\w-]+)", message)
+        nearest = difflib.get_close_matches(stray[1], flags, n=1) if stray else []
+        advice = f"Did you mean {nearest[0]}?" if nearest else f"See `{self.prog} --help`."
+        raise InputError(f"{message[:200]}. {advice}")
+
+    def _get_value(self, action: Any, text: str) -> Any:
+        # argparse would swap our message for its own "invalid value".
+        return action.type(text) if action.type else text
+
+
+def parse(arguments: Sequence[str]) -> Namespace:
+    command = arguments[0] if arguments and arguments[0] in COMMANDS else "app"
+    parser = Parser(
+        "qtui" if command == "app" else f"qtui {command}",
+        description=COMMANDS.get(command) or _overview(),
+        formatter_class=RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser._negative_number_matcher = re.compile(r"-\.?\d|-inf")  # Such as -1e3 and -1,0.
+    _FLAGS[command](parser)
+    if command in ("app", "train", "solve", "compare"):
+        parser.usage = f"{parser.prog} {'[LEVEL]' if command == 'app' else 'LEVEL'} [options]"
+        parser.add_argument("--ascii", action="store_true", help="Draw with plain characters only")
+        _level_flags(parser)
+        _setting_flags(parser, ["gamma"] if command == "solve" else FIELDS)
+    return parser.parse_args(arguments[command != "app" :], Namespace(command=command))
+
+
+def settings_from(options: Namespace) -> Settings:
+    return Settings.of({name: getattr(options, name, None) for name in FIELDS})
+
+
+def _overview() -> str:
+    commands = "".join(f"\n  qtui {name:10}{about}" for name, about in COMMANDS.items())
+    return f"Watch Q-learning work. Try `qtui maze`.\n\nother commands, each with --help:{commands}"
+
+
+def _app(parser: Parser) -> None:
+    parser.add_argument("level", nargs="?", metavar="LEVEL", help=f"{LEVEL_HELP}; none to pick one")
+    parser.add_argument("--version", action="version", version=f"qtui {__version__}")
+    parser.add_argument("--paused", action="store_true", help="Wait for a key before learning")
+    parser.add_argument("--resume", type=Path, metavar="FILE", help="Go on with a saved run")
+    parser.add_argument("--q-table", type=Path, metavar="FILE", help="Open your own table (.npy)")
+    parser.add_argument(
+        "--action-order",
+        default="up,right,down,left",
+        metavar="ORDER",
+        help="That table's order, such as left,down,right,up or frozenlake",
+    )
+    parser.add_argument("--theme", choices=("dark", "light"), default="dark")
+
+
+def _train(parser: Parser) -> None:
+    parser.add_argument("level", nargs="?", metavar="LEVEL", help=LEVEL_HELP)
+    for name in ("episodes", "steps"):
+        parser.add_argument(f"--{name}", type=_count(name, 0, 10**15), metavar="N", help=f"Run exactly N {name}")
+    parser.add_argument("--save", type=Path, metavar="FILE", help="Save the run (.npz)")
+    parser.add_argument("--resume", type=Path, metavar="FILE", help="Go on with a saved run")
+    _output_flags(parser)
+
+
+def _solve(parser: Parser) -> None:
+    parser.add_argument("level", metavar="LEVEL", help=LEVEL_HELP)
+    parser.add_argument("--json", action="store_true", help="Print one JSON object")
+
+
+def _compare(parser: Parser) -> None:
+    parser.add_argument("level", metavar="LEVEL", help=LEVEL_HELP)
+    parser.add_argument(
+        "--vary",
+        action="append",
+        required=True,
+        metavar="NAME=A,B",
+        help="A setting, or slip, and its values. Several --vary flags cross",
+    )
+    parser.add_argument("--runs", type=as_number, default=100, metavar="N", help="Seeds for each (100)")
+    parser.add_argument("--episodes", type=as_number, default=500, metavar="N", help="In each run (500)")
+    _output_flags(parser)
+
+
+def _generate(parser: Parser) -> None:
+    parser.add_argument("--size", type=parse_size, required=True, metavar="ROWSxCOLS")
+    parser.add_argument("--kind", default="maze", help="maze (the default), rooms or lake")
+    parser.add_argument("--seed", type=_count("seed", 0, MAX_SEED), metavar="N", help="Random unless given")
+    parser.add_argument(
+        "--loops", type=as_number, default=0, metavar="SHARE", help="Of spare walls to open, 0 to 1"
+    )
+
+
+def _output_flags(parser: Parser) -> None:
+    parser.add_argument("--csv", type=Path, metavar="FILE", help="Write each episode's figures")
+    parser.add_argument("--plot", type=Path, metavar="FILE", help="Draw a .png, .svg or .pdf")
+    parser.add_argument("--json", action="store_true", help="Print one JSON object")
+
+
+def _level_flags(parser: Parser) -> None:
+    add = parser.add_argument_group("changes to the level").add_argument
+    add(
+        "--slip",
+        type=lambda text: number_within("slip", as_number(text), 0, 1),
+        metavar="X",
+        help="The chance of moving sideways instead",
+    )
+    add("--start", type=_cell, metavar="R,C", help="Row and column, from 0,0 at the top left")
+    add("--goal", type=_cell, metavar="R,C", help="Replaces every goal")
+    add("--legend", default="", metavar="TEXT", help='What glyphs mean, as in "r=start,s=goal"')
+
+
+def _setting_flags(parser: Parser, names: Iterable[str]) -> None:
+    group = parser.add_argument_group("settings (a flag, then the level's header, then the default)")
+    for field in map(FIELDS.__getitem__, names):
+        about = f"{field.help}: {', '.join(field.options)}" if field.options else field.help
+        default = "" if field.name == "seed" else f" ({field.typed(field.default)})"
+        metavar = {int: "N", float: "X", str: "NAME", bool: "BOOL"}[field.kind]
+        group.add_argument(field.flag, type=field.parsed, metavar=metavar, help=about + default)
+
+
+def _count(name: str, low: int, high: int) -> Callable[[str], int]:
+    return lambda text: count_within(name, as_number(text), low, high)
+
+
+def _cell(text: str) -> Cell:
+    if not (found := re.fullmatch(r"[ (]*(-?\d{1,9}) *, *(-?\d{1,9})[ )]*", text)):
+        raise InputError(f"a cell is ROW,COL, as in 3,7, not {quoted(text)}.")
+    return int(found[1]), int(found[2])
+
+
+_FLAGS: dict[str, Callable[[Parser], None]] = {
+    "app": _app,
+    "train": _train,
+    "solve": _solve,
+    "compare": _compare,
+    "generate": _generate,
+    "levels": lambda parser: None,
+}

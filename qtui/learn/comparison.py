@@ -1,0 +1,197 @@
+"""Comparing settings over many seeds, on every core."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import os
+import time
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from qtui.base.arrays import Floats, Ints
+from qtui.base.errors import InputError, count_within, unknown
+from qtui.learn.batches import Plan, Sums, run_batch
+from qtui.learn.curves import Curve
+from qtui.learn.defaults import in_force, with_seed
+from qtui.learn.history import RECENT
+from qtui.learn.settings import FIELDS, Settings
+from qtui.learn.trainer import Trainer
+from qtui.world.dynamics import dynamics_of
+from qtui.world.level import Level
+
+MAX_RUNS = 1_000_000
+MAX_EPISODES = 1_000_000
+MAX_ARMS = 64
+MAX_POINTS = 8_000_000  # Combinations × episodes.
+PROBES = 20
+
+Vary = Mapping[str, Sequence[object]]
+
+
+class Change(NamedTuple):
+    """An edit that every run meets at the same episode."""
+
+    episode: int
+    level: Level
+
+
+@dataclass
+class Arm:
+    """One combination of settings, and its curves over the runs so far."""
+
+    label: str
+    level: Level
+    settings: Settings
+    probes: Ints
+    sums: Sums
+
+    @property
+    def runs(self) -> int:
+        return int(self.sums.returns[0, 0])
+
+    @property
+    def returns(self) -> Curve:
+        """The reward earned in each episode, while exploring."""
+        return Curve.from_sums(np.arange(1, len(self.sums.returns) + 1), self.sums.returns)
+
+    @property
+    def steps(self) -> Curve:
+        return Curve.from_sums(np.arange(1, len(self.sums.steps) + 1), self.sums.steps)
+
+    @property
+    def greedy(self) -> Curve:
+        """The exact value of the greedy policy, over the runs in which it is finite."""
+        return Curve.from_sums(self.probes, self.sums.greedy)
+
+    @property
+    def belief(self) -> Curve:
+        """The agent's own estimate of the start's value."""
+        return Curve.from_sums(self.probes, self.sums.belief)
+
+    @property
+    def mean_return(self) -> Floats:
+        return self.returns.mean
+
+    @property
+    def ci95_return(self) -> Floats:
+        return self.returns.ci95
+
+    @property
+    def mean_steps(self) -> Floats:
+        return self.steps.mean
+
+
+class Comparison:
+    """Every combination of the varied settings. Run i of each has the seed `seed + i`."""
+
+    def __init__(
+        self,
+        level: Level,
+        vary: Vary,
+        settings: Settings | None = None,
+        runs: int = 100,
+        episodes: int = 500,
+        change: Change | None = None,
+    ) -> None:
+        self.level, self.change = level, change
+        self.runs = count_within("runs", runs, 1, MAX_RUNS)
+        self.episodes = count_within("episodes", episodes, 1, MAX_EPISODES)
+        self.seconds = 0.0
+        count = math.prod(map(len, vary.values()))
+        count_within("the number of combinations", count, 1, MAX_ARMS)
+        count_within("combinations × episodes", count * episodes, 1, MAX_POINTS)
+
+        points = np.linspace(0, episodes, max(PROBES, episodes // (RECENT - 1) + 1) + 1)[1:]
+        probes = np.unique(np.ceil([*points, min(change.episode, episodes) if change else episodes]).astype(np.int64))
+        self.arms = [
+            Arm(label, arm_level, in_force(given, dynamics_of(arm_level)), probes, Sums.empty(episodes, len(probes)))
+            for label, arm_level, given in combinations(level, with_seed(settings or Settings(), level), vary)
+        ]
+        self.varied = [variable(name) for name in vary]
+        self._cancelled = np.zeros(1, np.bool_)
+
+    @property
+    def done(self) -> int:
+        """How many runs all arms have finished."""
+        return min(arm.runs for arm in self.arms)
+
+    @property
+    def differing(self) -> list[str]:
+        """The settings that differ between arms: those varied, and defaults fitted to them."""
+        return [name for name in FIELDS if len({getattr(a.settings, name) for a in self.arms}) > 1]
+
+    def compile(self) -> None:
+        for arm in self.arms:
+            self._batch(arm, 0, 0)
+
+    def cancel(self) -> None:
+        """Stop within milliseconds. Any thread may call this."""
+        self._cancelled[0] = True
+
+    def progress(self, threads: int | None = None) -> Iterator[None]:
+        """Do the runs, and yield as each batch is added to its arm.
+
+        Batches are fixed and added in order, so the result does not depend on the threads.
+        """
+        self.compile()
+        threads = threads or os.cpu_count() or 1
+        work = self.episodes * dynamics_of(self.level).open_cells
+        size = max(1, min(25, 1_000_000 // work))
+        batches = ((arm, first) for first in range(0, self.runs, size) for arm in self.arms)
+        waiting: deque[tuple[Arm, Future[Sums]]] = deque()
+        began = time.perf_counter()
+        with ThreadPoolExecutor(threads) as pool:
+            try:
+                while True:
+                    # Only a few batches wait at a time, so memory does not grow with the runs.
+                    for arm, first in itertools.islice(batches, 2 * threads - len(waiting)):
+                        runs = min(size, self.runs - first)
+                        waiting.append((arm, pool.submit(self._batch, arm, first, runs)))
+                    if not waiting:
+                        return
+                    arm, batch = waiting.popleft()
+                    sums = batch.result()
+                    if self._cancelled[0]:
+                        return
+                    arm.sums = Sums(*map(np.add, arm.sums, sums))
+                    self.seconds = time.perf_counter() - began
+                    yield
+            finally:
+                self.cancel()
+
+    def _batch(self, arm: Arm, first: int, runs: int) -> Sums:
+        trainer = Trainer(arm.level, arm.settings)
+        later = dynamics_of(self.change.level if self.change else arm.level)
+        plan = Plan(arm.probes, later.tables, self.change.episode if self.change else 0, self._cancelled)
+        return run_batch(trainer, plan, arm.settings.seed + first, runs)
+
+
+def combinations(level: Level, settings: Settings, vary: Vary) -> Iterator[tuple[str, Level, Settings]]:
+    """The label, level and settings of each combination. The last name varies fastest."""
+    names = [variable(name) for name in vary]
+    if len(set(names)) < len(names):
+        raise InputError("a setting is varied twice. List all its values together.")
+    for values in itertools.product(*vary.values()):
+        chosen = dict(zip(names, values, strict=True))
+        label = ", ".join(_label(name, value) for name, value in chosen.items())
+        varied = level.with_rule("slip", chosen.pop("slip")) if "slip" in chosen else level
+        yield label or settings.algorithm, varied, settings.but(**chosen)
+
+
+def variable(name: str) -> str:
+    """The proper name of something that can be varied: a setting, or the level's slip."""
+    if (proper := name.strip().lstrip("-").replace("-", "_")) not in (*FIELDS, "slip"):
+        raise unknown("setting", name, (*FIELDS, "slip"))
+    return proper
+
+
+def _label(name: str, value: object) -> str:
+    if name in ("algorithm", "exploration"):
+        return str(value)
+    return f"{name.replace('_', '-')}={str(value).lower().removesuffix('.0')}"

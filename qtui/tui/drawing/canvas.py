@@ -1,0 +1,74 @@
+"""A rectangle of coloured characters."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from qtui.base.arrays import Ints
+
+
+@dataclass
+class Canvas:
+    """Three arrays of one shape: code points, and ink and paper as 0xRRGGBB."""
+
+    glyph: Ints
+    ink: Ints
+    paper: Ints
+
+    @classmethod
+    def blank(cls, height: int, width: int, ink: int, paper: int) -> Canvas:
+        shape = max(height, 0), max(width, 0)
+        return cls(*(np.full(shape, fill, np.uint32) for fill in (ord(" "), ink, paper)))
+
+    @property
+    def height(self) -> int:
+        return int(self.glyph.shape[0])
+
+    @property
+    def width(self) -> int:
+        return int(self.glyph.shape[1])
+
+    def write(self, y: int, x: int, text: str, ink: int | None = None, paper: int | None = None) -> None:
+        """Write what fits of a line of one-column characters."""
+        text, x = text[max(-x, 0) :], max(x, 0)
+        text = text[: max(self.width - x, 0)]
+        if text and 0 <= y < self.height:
+            span = np.s_[y, x : x + len(text)]
+            self.glyph[span] = np.frombuffer(text.encode("utf-32-le"), np.uint32)
+            if ink is not None:
+                self.ink[span] = ink
+            if paper is not None:
+                self.paper[span] = paper
+
+    def paste(self, other: Canvas, y: int, x: int) -> None:
+        height, width = min(other.height, self.height - y), min(other.width, self.width - x)
+        if height > 0 and width > 0:
+            for mine, theirs in zip(self._planes, other._planes, strict=True):
+                mine[y : y + height, x : x + width] = theirs[:height, :width]
+
+    def changes(self, earlier: Canvas) -> Iterator[tuple[int, int, int]]:
+        """For each row that differs from a canvas of the same size: the row, first x and width."""
+        differs = (self.glyph != earlier.glyph) | (self.paper != earlier.paper)
+        differs |= (self.ink != earlier.ink) & (self.glyph != ord(" "))
+        first, from_end = differs.argmax(axis=1).tolist(), differs[:, ::-1].argmax(axis=1).tolist()
+        for y in np.flatnonzero(differs.any(axis=1)).tolist():
+            yield y, first[y], self.width - from_end[y] - first[y]
+
+    def line(self, y: int) -> str:
+        return self.glyph[y].tobytes().decode("utf-32-le")
+
+    def runs(self, y: int) -> Iterator[tuple[str, int, int]]:
+        """A row as stretches of text, ink and paper."""
+        ink, paper, text = self.ink[y], self.paper[y], self.line(y)
+        breaks = np.flatnonzero((ink[1:] != ink[:-1]) | (paper[1:] != paper[:-1])) + 1
+        edges, inks, papers = [0, *breaks.tolist()], ink.tolist(), paper.tolist()
+        for first, end in zip(edges, [*edges[1:], self.width], strict=True):
+            if end > first:
+                yield text[first:end], inks[first], papers[first]
+
+    @property
+    def _planes(self) -> tuple[Ints, Ints, Ints]:
+        return self.glyph, self.ink, self.paper

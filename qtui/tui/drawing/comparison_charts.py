@@ -1,0 +1,26 @@
+"""The curves of a comparison, as charts."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from qtui.learn.comparison import Arm
+from qtui.learn.curves import Curve
+from qtui.tui.drawing.chart import Chart, Series
+
+CURVE_TITLES = {
+    "returns": "Reward earned while exploring",
+    "greedy": "Value of the greedy policy",
+    "steps": "Steps per episode",
+    "belief": "Its own estimate of the start",
+}
+
+
+def chart_of(
+    arms: Sequence[Arm], name: str, best_value: float | None = None, marks: Sequence[int] = ()
+) -> Chart:
+    curves: list[Curve] = [getattr(arm, name) for arm in arms if arm.runs]
+    series = [Series(curve.episodes, curve.mean, curve.ci95) for curve in curves]
+    shows_best = name in ("greedy", "belief") and best_value is not None and math.isfinite(best_value)
+    return Chart(series, best_value if shows_best else None, marks)

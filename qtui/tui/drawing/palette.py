@@ -1,0 +1,96 @@
+"""The colours. The value ramp rises steadily in lightness, so colour-blind readers can follow it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from qtui.base.arrays import Ints
+
+SHADES = 32  # Few enough that each pair of colours is made into a style only once.
+_SHIFTS = np.array([16, 8, 0])
+
+
+def channels(colour: Any) -> Ints:
+    return (np.asarray(colour, np.int64)[..., None] >> _SHIFTS) & 255
+
+
+def mixed(colour: Any, other: Any, share: Any) -> Any:
+    """A colour, or an array of them, moved some share of the way to another."""
+    part = np.asarray(share)[..., None]
+    blend = channels(colour) * (1 - part) + channels(other) * part
+    return (blend.round().astype(np.int64) << _SHIFTS).sum(axis=-1)
+
+
+def css(colour: int) -> str:
+    return f"#{colour:06x}"
+
+
+@dataclass(frozen=True)
+class Palette:
+    background: int
+    text: int
+    muted: int
+    frame: int
+    wall: int
+    floor: int  # Where nothing is learned yet.
+    accent: int
+    good: int
+    bad: int
+    series: tuple[int, ...]  # After Okabe and Ito's colour-blind safe set.
+    stops: tuple[int, ...]  # Of the value ramp, after viridis.
+    agent: int = 0xFF3D81
+    player: int = 0xFFFFFF
+    goal: int = 0xFFD23F
+    hole: int = 0x05060A
+    cliff: int = 0x7A2E1D
+    rough: int = 0x8A6238  # Floor with a reward of its own.
+    has_colour: bool = True
+
+    @cached_property
+    def ramp(self) -> Ints:
+        place = np.linspace(0, len(self.stops) - 1, SHADES)
+        low = np.minimum(place.astype(int), len(self.stops) - 2)
+        stops = np.array(self.stops)
+        ramp: Ints = mixed(stops[low], stops[low + 1], place - low)
+        return ramp
+
+    def ink_on(self, paper: Any) -> Any:
+        """Dark or light, whichever reads on this colour."""
+        return np.where(channels(paper) @ (0.299, 0.587, 0.114) > 125, 0x10131A, 0xF2F4F8)
+
+    def without_colour(self) -> Palette:
+        return replace(self, has_colour=False)
+
+
+DARK = Palette(
+    background=0x0E1016,
+    text=0xE4E7EE,
+    muted=0x8A93A8,
+    frame=0x39415A,
+    wall=0x1A1E29,
+    floor=0x3A4152,
+    accent=0x5CC8FF,
+    good=0x5EE0A0,
+    bad=0xFFA657,
+    series=(0x56B4E9, 0xF0A830, 0x3CCB9B, 0xE58FC0, 0xF0E442, 0xE8743B),
+    stops=(0x482F7D, 0x3B548C, 0x2A788E, 0x21A085, 0x5CC863, 0xD5E63C),
+)
+LIGHT = replace(
+    DARK,
+    background=0xFAFAF7,
+    text=0x1E2330,
+    muted=0x5F677A,
+    frame=0xB9BFCC,
+    wall=0x4A5163,
+    floor=0xE6E8EC,
+    accent=0x0667B0,
+    good=0x0B7A4B,
+    bad=0xB4480B,
+    player=0x1646D8,
+    series=(0x0072B2, 0xC77700, 0x00875F, 0xB0538A, 0x857A00, 0xD55E00),
+    stops=(0x8B7BD1, 0x6C97D4, 0x4FB3C4, 0x55CDA4, 0x9BE071, 0xEEF25A),
+)
