@@ -55,3 +55,8 @@ def _draft_for(path: Path) -> Path:
     if path.exists() and not os.access(path, os.W_OK):
         raise OSError("it is read-only")
     return Path(os.path.realpath(path)).with_name(f".qtui-{secrets.token_hex(4)}.tmp")
+
+
+def typed_path(text: str) -> Path:
+    """A path as typed where no shell has dealt with its quotes or its ~."""
+    return Path(os.path.expanduser(text.strip("\"'").replace("\0", "")))  # noqa: PTH111 (never raises)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 
 # Control codes, the overrides that reorder a line, and bytes that were never text.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -32,6 +33,21 @@ def brief(value: float, digits: int = 3) -> str:
     if 10**digits - 0.5 <= abs(value) < 1e7:
         return signed(f"{value:,.0f}")
     return signed(f"{value + 0.0:.{digits}g}")
+
+
+@lru_cache(maxsize=4096)
+def short_number(value: float, room: int) -> str:
+    """As many digits of a number as fit in so many columns."""
+    if not math.isfinite(value):
+        return decimal(value) if math.isinf(value) else "?"
+    for places in (3, 2, 1, 0) if value % 1 else (0,):
+        text = signed(f"{value + 0.0:.{places}f}")
+        if len(text) <= room:
+            return text
+        if abs(value) < 0.95 and len(text) == room + 1:
+            return text.replace("0.", ".", 1)
+    texts = (signed(f"{value / 1000**power:.0f}{suffix}") for power, suffix in enumerate("kMGT", 1))
+    return next((text for text in texts if len(text) <= room), "…")
 
 
 def fraction(value: float) -> str:

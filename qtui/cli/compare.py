@@ -12,7 +12,6 @@ import numpy as np
 from rich.console import Console
 from rich.text import Text
 
-from qtui.base.errors import InputError, quoted
 from qtui.base.files import replacing
 from qtui.base.text import counted, decimal, in_ascii
 from qtui.cli.loading import check_reachable, level_from
@@ -25,9 +24,7 @@ from qtui.cli.output import (
     progress_bar,
     settings_json,
 )
-from qtui.learn.comparison import Arm, Comparison, variable
-from qtui.learn.fields import as_number
-from qtui.learn.settings import FIELDS
+from qtui.learn.comparison import Arm, Comparison, parse_vary
 from qtui.tui.drawing.chart import STROKES, Chart
 from qtui.tui.drawing.comparison_charts import CURVE_TITLES, chart_of
 from qtui.tui.drawing.palette import DARK, css
@@ -37,7 +34,7 @@ CHART_HEIGHT = 13
 
 def run(options: Namespace) -> int:
     level, out = level_from(options), Printer(options)
-    vary = _parse_vary(options.vary)
+    vary = parse_vary(options.vary)
     comparison = Comparison(level, vary, settings_from(options), options.runs, options.episodes)
     check_reachable(level)
     check_outputs(options, level)
@@ -63,18 +60,6 @@ def run(options: Namespace) -> int:
     return 0
 
 
-def _parse_vary(flags: list[str]) -> dict[str, list[object]]:
-    vary: dict[str, list[object]] = {}
-    for flag in flags:
-        name, _, values = flag.partition("=")
-        if not values.strip():
-            raise InputError(f"--vary takes NAME=A,B, as in alpha=0.1,0.5, not {quoted(flag)}.")
-        name = variable(name)
-        parse = FIELDS[name].parsed if name in FIELDS else as_number
-        vary.setdefault(name, []).extend(parse(value) for value in values.split(","))
-    return vary
-
-
 def _arm_json(arm: Arm) -> dict[str, object]:
     return {
         "label": arm.label,
@@ -95,7 +80,9 @@ def _write_csv(comparison: Comparison, path: Path) -> None:
         writer.writerow(["label", "episode", "mean_return", "ci95_return", "mean_steps"])
         for arm in comparison.arms:
             columns = map(finite_list, (arm.mean_return, arm.ci95_return, arm.mean_steps))
-            writer.writerows((arm.label, n, *row) for n, row in enumerate(zip(*columns, strict=True), 1))
+            writer.writerows(
+                (arm.label, n, *row) for n, row in enumerate(zip(*columns, strict=True), 1)
+            )
         text.detach()
 
 
@@ -103,7 +90,9 @@ def _print_table(out: Printer, comparison: Comparison) -> None:
     late = min(100, max(1, comparison.episodes // 5))
     arms = comparison.arms
     width = max(len(arm.label) for arm in arms)
-    out.say(f"{counted(comparison.runs, 'run')} of {counted(comparison.episodes, 'episode')} each, in {comparison.seconds:.2f} s\n")
+    out.say(
+        f"{counted(comparison.runs, 'run')} of {counted(comparison.episodes, 'episode')} each, in {comparison.seconds:.2f} s\n"
+    )
     out.say(f"{'':{width}}  {f'Last {late:,} episodes':>24}  At the end")
     out.say(f"{'':{width}}  {'Reward':>12}{'Steps':>12}  Greedy value")
     for arm in arms:
@@ -116,7 +105,9 @@ def _print_table(out: Printer, comparison: Comparison) -> None:
     for arm in arms:
         fitted = [name for name in comparison.differing if name not in comparison.varied]
         if fitted:
-            values = " ".join(f"{name.replace('_', '-')}={getattr(arm.settings, name):g}" for name in fitted)
+            values = " ".join(
+                f"{name.replace('_', '-')}={getattr(arm.settings, name):g}" for name in fitted
+            )
             out.say(f"Defaults of {arm.label}: {values}")
 
 
@@ -130,7 +121,9 @@ def _print_charts(out: Printer, comparison: Comparison) -> None:
         series = [each._replace(band=None) for each in chart_of(comparison.arms, name).series]
         canvas = Chart(series).draw(CHART_HEIGHT, width, palette)
         for y in range(canvas.height):
-            console.print(Text.assemble(*((plain(text), css(ink)) for text, ink, _ in canvas.runs(y))))
+            console.print(
+                Text.assemble(*((plain(text), css(ink)) for text, ink, _ in canvas.runs(y)))
+            )
     for index, arm in enumerate(comparison.arms):
         stroke, colour = STROKES[index % 4][0] * 3, palette.series[index % len(palette.series)]
         console.print(Text.assemble("       ", (plain(stroke), css(colour)), f" {arm.label}"))

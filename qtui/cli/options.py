@@ -84,7 +84,9 @@ def _app(parser: Parser) -> None:
 def _train(parser: Parser) -> None:
     parser.add_argument("level", nargs="?", metavar="LEVEL", help=LEVEL_HELP)
     for name in ("episodes", "steps"):
-        parser.add_argument(f"--{name}", type=_count(name, 0, 10**15), metavar="N", help=f"Run exactly N {name}")
+        parser.add_argument(
+            f"--{name}", type=_count(name, 0, 10**15), metavar="N", help=f"Run exactly N {name}"
+        )
     parser.add_argument("--save", type=Path, metavar="FILE", help="Save the run (.npz)")
     parser.add_argument("--resume", type=Path, metavar="FILE", help="Go on with a saved run")
     _output_flags(parser)
@@ -104,15 +106,21 @@ def _compare(parser: Parser) -> None:
         metavar="NAME=A,B",
         help="A setting, or slip, and its values. Several --vary flags cross",
     )
-    parser.add_argument("--runs", type=as_number, default=100, metavar="N", help="Seeds for each (100)")
-    parser.add_argument("--episodes", type=as_number, default=500, metavar="N", help="In each run (500)")
+    parser.add_argument(
+        "--runs", type=as_number, default=100, metavar="N", help="Seeds for each (100)"
+    )
+    parser.add_argument(
+        "--episodes", type=as_number, default=500, metavar="N", help="In each run (500)"
+    )
     _output_flags(parser)
 
 
 def _generate(parser: Parser) -> None:
     parser.add_argument("--size", type=parse_size, required=True, metavar="ROWSxCOLS")
     parser.add_argument("--kind", default="maze", help="maze (the default), rooms or lake")
-    parser.add_argument("--seed", type=_count("seed", 0, MAX_SEED), metavar="N", help="Random unless given")
+    parser.add_argument(
+        "--seed", type=_count("seed", 0, MAX_SEED), metavar="N", help="Random unless given"
+    )
     parser.add_argument(
         "--loops", type=as_number, default=0, metavar="SHARE", help="Of spare walls to open, 0 to 1"
     )
@@ -138,7 +146,9 @@ def _level_flags(parser: Parser) -> None:
 
 
 def _setting_flags(parser: Parser, names: Iterable[str]) -> None:
-    group = parser.add_argument_group("settings (a flag, then the level's header, then the default)")
+    group = parser.add_argument_group(
+        "settings (a flag, then the level's header, then the default)"
+    )
     for field in map(FIELDS.__getitem__, names):
         about = f"{field.help}: {', '.join(field.options)}" if field.options else field.help
         default = "" if field.name == "seed" else f" ({field.typed(field.default)})"

@@ -39,7 +39,9 @@ class Printer:
             print(f"qtui: {printable(notice)}", file=sys.stderr)
         if not self.json:
             self.say(f"{printable(level.name)}, {level.rows}×{level.cols}, slip {level.slip:.4g}")
-            words = " ".join(f"{name.replace('_', '-')}={_shown(name, v)}" for name, v in settings.items())
+            words = " ".join(
+                f"{name.replace('_', '-')}={_shown(name, v)}" for name, v in settings.items()
+            )
             self.say(textwrap.fill(words, 80, break_on_hyphens=False) + "\n")
 
     def policy(self, level: Level, actions: Ints, known: Flags) -> None:

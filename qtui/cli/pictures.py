@@ -54,7 +54,9 @@ def plot_run(trainer: Trainer, solution: Solution, path: Path) -> None:
     level, settings, q = trainer.level, trainer.settings, trainer.agent.q
     title = f"{printable(level.name)}: {trainer.rule.title}, seed {settings.seed}"
     map_height = float(np.clip(5.2 * level.rows / level.cols + 0.7, 3, 6))
-    with _figure(path, f"{title}, {counted(trainer.episodes, 'episode')}", (12, 3.8 + map_height)) as figure:
+    with _figure(
+        path, f"{title}, {counted(trainer.episodes, 'episode')}", (12, 3.8 + map_height)
+    ) as figure:
         curves, maps = figure.subfigures(2, 1, height_ratios=(3.4, map_height))
         for axes, column in zip(curves.subplots(1, 2), RUN_TITLES, strict=True):
             _draw_run_curve(axes, run_chart(trainer, solution, column), RUN_TITLES[column])
@@ -82,7 +84,9 @@ def plot_comparison(comparison: Comparison, path: Path) -> None:
                 colour, dashes = COLOURS[index % 6], ("-", "--", ":", "-.")[index // 6 % 4]
                 axes.plot(x, mean, dashes, color=colour, linewidth=1.3, label=arm.label)
                 axes.fill_between(x, mean - band, mean + band, color=colour, alpha=0.2, linewidth=0)
-            axes.set(title=CURVE_TITLES[name], xlabel="Episode", ylim=chart_of(arms, name).y_range())
+            axes.set(
+                title=CURVE_TITLES[name], xlabel="Episode", ylim=chart_of(arms, name).y_range(0.05)
+            )
             axes.grid(alpha=0.25)
         figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=4)
 
@@ -108,8 +112,10 @@ def _draw_run_curve(axes: Any, chart: Chart, title: str) -> None:
     axes.plot(series.x, series.raw, color=COLOURS[0], alpha=0.3, linewidth=0.7, label=label)
     axes.plot(series.x, series.y, color=COLOURS[0], linewidth=1.8, label="Moving average")
     if chart.optimum is not None:
-        axes.axhline(chart.optimum, color=css(LIGHT.good), linestyle="--", linewidth=1, label="Optimum")
-    axes.set(title=title, xlabel="Episode", ylim=chart.y_range())
+        axes.axhline(
+            chart.optimum, color=css(LIGHT.good), linestyle="--", linewidth=1, label="Optimum"
+        )
+    axes.set(title=title, xlabel="Episode", ylim=chart.y_range(0.05))
     axes.grid(alpha=0.25)
     axes.legend()
 
@@ -117,7 +123,12 @@ def _draw_run_curve(axes: Any, chart: Chart, title: str) -> None:
 def _draw_map(axes: Any, trainer: Trainer, values: Floats, scale: Floats, title: str) -> Any:
     level, is_open = trainer.level, trainer.dynamics.is_open
     ground = np.full((len(Kind), 3), 255)
-    for kind, colour in (Kind.WALL, 0xD9DCE3), (Kind.GOAL, 0xFFFFFF), (Kind.HOLE, 0x22252E), (Kind.CLIFF, 0xC9987F):
+    for kind, colour in (
+        (Kind.WALL, 0xD9DCE3),
+        (Kind.GOAL, 0xFFFFFF),
+        (Kind.HOLE, 0x22252E),
+        (Kind.CLIFF, 0xC9987F),
+    ):
         ground[kind] = channels(colour)
     axes.imshow(ground.astype(np.uint8)[level.kinds], interpolation="nearest")
     # A few very bad moves, such as off a cliff, would take up the whole colour scale.
@@ -134,11 +145,22 @@ def _draw_policy(axes: Any, trainer: Trainer) -> None:
     if not level.slip:
         axes.plot(cols, rows, color=css(LIGHT.agent), linewidth=2.5, alpha=0.8, zorder=2)
     states = np.flatnonzero(trainer.dynamics.is_open & (np.ptp(q, axis=1) > 0))
-    if 0 < len(states) and level.cells.size <= MOST_ARROWS:
+    if len(states) > 0 and level.cells.size <= MOST_ARROWS:
         rows, cols = np.divmod(states, level.cols)
         down, right = np.array(OFFSETS)[q[states].argmax(axis=1)].T
         shape = {"angles": "xy", "units": "xy", "scale_units": "xy", "scale": 1.6, "width": 0.09}
-        axes.quiver(cols, rows, right, down, pivot="middle", color="white", edgecolor="0.2", linewidth=0.3, zorder=3, **shape)
+        axes.quiver(
+            cols,
+            rows,
+            right,
+            down,
+            pivot="middle",
+            color="white",
+            edgecolor="0.2",
+            linewidth=0.3,
+            zorder=3,
+            **shape,
+        )
     marker = {"color": css(LIGHT.agent), "edgecolor": "white", "zorder": 4}
     axes.scatter(*level.start[::-1], s=60, **marker)
     axes.scatter(*np.array(level.goals).T[::-1], s=200, marker="*", **marker)

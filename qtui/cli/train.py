@@ -132,12 +132,18 @@ def _noting_interrupt() -> Iterator[Event]:
         signal.signal(signal.SIGINT, before)
 
 
-def _print_result(out: Printer, trainer: Trainer, judge: Judge, verdict: Verdict, seconds: float) -> None:
+def _print_result(
+    out: Printer, trainer: Trainer, judge: Judge, verdict: Verdict, seconds: float
+) -> None:
     q, best = trainer.agent.q, judge.solution
     out.say()
     out.policy(trainer.level, q.argmax(axis=1), np.ptp(q, axis=1) > 0)
     out.say()
-    out.say(f"{counted(trainer.episodes, 'episode')}, {counted(trainer.steps, 'step')}, {seconds:.2f} s")
+    out.say(
+        f"{counted(trainer.episodes, 'episode')}, {counted(trainer.steps, 'step')}, {seconds:.2f} s"
+    )
     if not trainer.level.slip and verdict.steps_to_goal:
-        out.say(f"Greedy route: {counted(verdict.steps_to_goal, 'step')}, shortest {best.shortest_path:,}")
+        out.say(
+            f"Greedy route: {counted(verdict.steps_to_goal, 'step')}, shortest {best.shortest_path:,}"
+        )
     out.say(f"Greedy value: {decimal(verdict.value, 4)}, best {decimal(best.start_value, 4)}")

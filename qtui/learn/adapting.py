@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-import numpy as np
+from typing import Any
 
-from qtui.learn.agent import UNDECIDED
+import numpy as np
+from numpy.typing import NDArray
+
+from qtui.learn.agent import UNDECIDED, Step
+from qtui.learn.loop import record
 from qtui.learn.settings import Settings
 from qtui.learn.trainer import Trainer
 from qtui.world.dynamics import Dynamics, dynamics_of
 from qtui.world.level import Level
 from qtui.world.moves import Cell
-from qtui.world.policy import route_of
+from qtui.world.policy import first_best, route_of
 
 # These shape the agent from its first step, so another value means starting again.
 FOUNDING = ("algorithm", "initial_q", "seed")
@@ -59,6 +63,22 @@ def explore_again(trainer: Trainer, hopefully: bool = True) -> None:
     visits[:] = 0
 
 
+def teach(trainer: Trainer, state: int, action: int, direction: int) -> None:
+    """Learn from someone else's move, off-policy: as if the greedy action came next."""
+    agent, tables = trainer.agent, trainer.dynamics.tables
+    next_state, reward = tables.next_state[state, direction], tables.reward[state, direction]
+    greedy = first_best(agent.q, next_state)
+    chances = float(greedy == 0), float(greedy == 1), float(greedy == 2), float(greedy == 3)
+    step = Step(
+        state, action, direction, reward, next_state, tables.ends[next_state], greedy, chances
+    )
+    planned = agent.now.planned
+    with np.errstate(all="ignore"):
+        change = trainer.rule.update(agent, trainer.memory, step)
+    agent.visits[state, action] += 1
+    record(trainer.last, agent, step, change, False, False, agent.now.planned - planned)
+
+
 def _may_be_outdone(trainer: Trainer, before: Dynamics, after: Dynamics) -> bool:
     """False only when the edit adds obstacles away from the agent's own route."""
     old, new = before.tables, after.tables
@@ -68,7 +88,9 @@ def _may_be_outdone(trainer: Trainer, before: Dynamics, after: Dynamics) -> bool
     pays_more = (new.reward > old.reward)[after.is_open].any()
     route = route_of(trainer.agent.q, before).states[:-1]
     moves = route, trainer.agent.q[route].argmax(axis=1)
-    rerouted = (new.next_state[moves] != old.next_state[moves]) | (new.reward[moves] != old.reward[moves])
+    rerouted = (new.next_state[moves] != old.next_state[moves]) | (
+        new.reward[moves] != old.reward[moves]
+    )
     return bool(opens or pays_more or rerouted.any())
 
 
@@ -77,7 +99,7 @@ def _resize(trainer: Trainer, old: Level) -> None:
     new, agent = trainer.level, trainer.agent
     shared = np.s_[: min(old.rows, new.rows), : min(old.cols, new.cols)]
 
-    def carried(table: np.ndarray) -> np.ndarray:
+    def carried(table: NDArray[Any]) -> NDArray[Any]:
         resized = np.zeros((*new.shape, *table.shape[1:]), table.dtype)
         resized[shared] = table.reshape(*old.shape, *table.shape[1:])[shared]
         return resized.reshape(-1, *table.shape[1:])

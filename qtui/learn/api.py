@@ -45,6 +45,5 @@ def compare(
 ) -> Comparison:
     """Run many seeds for each combination, as in `vary={"alpha": [0.1, 0.5]}`."""
     comparison = Comparison(level, vary, settings, runs, episodes)
-    for _ in comparison.progress():
-        pass
+    comparison.run()
     return comparison

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -13,13 +12,12 @@ from qtui.base.arrays import Flags, Floats, Ints
 from qtui.base.jit import Kernel, jitable
 from qtui.learn.agent import Agent, best_value
 from qtui.learn.history import RECENT, RETURN, STEPS, History
-from qtui.learn.loop import loop_for
+from qtui.learn.loop import FOR_EVER, loop_for
 from qtui.learn.randomness import reseed
 from qtui.learn.trainer import Trainer
 from qtui.world.dynamics import Tables
 from qtui.world.policy import Workspace, greedy_value
 
-STEPS_BETWEEN_GLANCES = 2**16  # At whether to stop.
 GREEDY_TOLERANCE = 1e-4
 
 
@@ -79,11 +77,13 @@ def batch_kernel(algorithm: str, exploration: str) -> Kernel[..., None]:
                 _copy(fresh[index], live[index])
             reseed(agent, first_seed + run)
             for probe, until in enumerate(plan.probes):
-                tables, done = earlier if now.episodes < plan.change_at else plan.later, now.episodes
-                while now.episodes < until:
-                    if plan.cancelled[0]:
-                        return
-                    loop(tables, agent, memory, history, last, now.steps + STEPS_BETWEEN_GLANCES, until)
+                tables, done = (
+                    earlier if now.episodes < plan.change_at else plan.later,
+                    now.episodes,
+                )
+                loop(tables, agent, memory, history, last, FOR_EVER, until, plan.cancelled)
+                if plan.cancelled[0]:
+                    return
                 for episode in range(done, until):
                     _add(sums.returns, episode, history.recent[episode % RECENT, RETURN])
                     _add(sums.steps, episode, history.recent[episode % RECENT, STEPS])

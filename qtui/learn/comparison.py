@@ -7,7 +7,7 @@ import math
 import os
 import time
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -15,10 +15,11 @@ from typing import NamedTuple
 import numpy as np
 
 from qtui.base.arrays import Floats, Ints
-from qtui.base.errors import InputError, count_within, unknown
-from qtui.learn.batches import Plan, Sums, run_batch
+from qtui.base.errors import InputError, count_within, quoted, unknown
+from qtui.learn.batches import Plan, Sums, batch_kernel, run_batch
 from qtui.learn.curves import Curve
 from qtui.learn.defaults import in_force, with_seed
+from qtui.learn.fields import as_number
 from qtui.learn.history import RECENT
 from qtui.learn.settings import FIELDS, Settings
 from qtui.learn.trainer import Trainer
@@ -108,10 +109,22 @@ class Comparison:
         count_within("combinations × episodes", count * episodes, 1, MAX_POINTS)
 
         points = np.linspace(0, episodes, max(PROBES, episodes // (RECENT - 1) + 1) + 1)[1:]
-        probes = np.unique(np.ceil([*points, min(change.episode, episodes) if change else episodes]).astype(np.int64))
+        probes = np.unique(
+            np.ceil([*points, min(change.episode, episodes) if change else episodes]).astype(
+                np.int64
+            )
+        )
         self.arms = [
-            Arm(label, arm_level, in_force(given, dynamics_of(arm_level)), probes, Sums.empty(episodes, len(probes)))
-            for label, arm_level, given in combinations(level, with_seed(settings or Settings(), level), vary)
+            Arm(
+                label,
+                arm_level,
+                in_force(given, dynamics_of(arm_level)),
+                probes,
+                Sums.empty(episodes, len(probes)),
+            )
+            for label, arm_level, given in combinations(
+                level, with_seed(settings or Settings(), level), vary
+            )
         ]
         self.varied = [variable(name) for name in vary]
         self._cancelled = np.zeros(1, np.bool_)
@@ -126,6 +139,13 @@ class Comparison:
         """The settings that differ between arms: those varied, and defaults fitted to them."""
         return [name for name in FIELDS if len({getattr(a.settings, name) for a in self.arms}) > 1]
 
+    @property
+    def is_ready(self) -> bool:
+        """Whether all that it needs has been compiled."""
+        return all(
+            batch_kernel(a.settings.algorithm, a.settings.exploration).ready for a in self.arms
+        )
+
     def compile(self) -> None:
         for arm in self.arms:
             self._batch(arm, 0, 0)
@@ -133,6 +153,10 @@ class Comparison:
     def cancel(self) -> None:
         """Stop within milliseconds. Any thread may call this."""
         self._cancelled[0] = True
+
+    def run(self) -> None:
+        for _ in self.progress():
+            pass
 
     def progress(self, threads: int | None = None) -> Iterator[None]:
         """Do the runs, and yield as each batch is added to its arm.
@@ -168,11 +192,15 @@ class Comparison:
     def _batch(self, arm: Arm, first: int, runs: int) -> Sums:
         trainer = Trainer(arm.level, arm.settings)
         later = dynamics_of(self.change.level if self.change else arm.level)
-        plan = Plan(arm.probes, later.tables, self.change.episode if self.change else 0, self._cancelled)
+        plan = Plan(
+            arm.probes, later.tables, self.change.episode if self.change else 0, self._cancelled
+        )
         return run_batch(trainer, plan, arm.settings.seed + first, runs)
 
 
-def combinations(level: Level, settings: Settings, vary: Vary) -> Iterator[tuple[str, Level, Settings]]:
+def combinations(
+    level: Level, settings: Settings, vary: Vary
+) -> Iterator[tuple[str, Level, Settings]]:
     """The label, level and settings of each combination. The last name varies fastest."""
     names = [variable(name) for name in vary]
     if len(set(names)) < len(names):
@@ -182,6 +210,19 @@ def combinations(level: Level, settings: Settings, vary: Vary) -> Iterator[tuple
         label = ", ".join(_label(name, value) for name, value in chosen.items())
         varied = level.with_rule("slip", chosen.pop("slip")) if "slip" in chosen else level
         yield label or settings.algorithm, varied, settings.but(**chosen)
+
+
+def parse_vary(texts: Iterable[str]) -> dict[str, list[object]]:
+    """What to vary, from texts such as `alpha=0.1,0.5`."""
+    vary: dict[str, list[object]] = {}
+    for text in texts:
+        name, _, values = text.partition("=")
+        if not values.strip():
+            raise InputError(f"vary with NAME=A,B, as in alpha=0.1,0.5, not {quoted(text)}.")
+        name = variable(name)
+        parse = FIELDS[name].parsed if name in FIELDS else as_number
+        vary.setdefault(name, []).extend(parse(value) for value in values.split(","))
+    return vary
 
 
 def variable(name: str) -> str:

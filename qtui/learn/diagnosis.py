@@ -37,7 +37,9 @@ def usual_steps(trainer: Trainer) -> int:
     """Roughly how many steps a healthy run takes. A value creeps back one cell at a time."""
     dynamics = trainer.dynamics
     steps = 1.8 * dynamics.open_cells * dynamics.horizon / max(trainer.settings.alpha, 0.01)
-    return int(max(steps, 15 * dynamics.open_cells * dynamics.horizon) * (30 if dynamics.level.slip else 1))
+    return int(
+        max(steps, 15 * dynamics.open_cells * dynamics.horizon) * (30 if dynamics.level.slip else 1)
+    )
 
 
 def diagnose(trainer: Trainer, judge: Judge, verdict: Verdict, *, final: bool) -> Diagnosis | None:
@@ -66,7 +68,9 @@ def impossibility(trainer: Trainer, judge: Judge) -> str | None:
         return FLAWS[judge.flaw]
     cap, path = trainer.settings.max_steps, trainer.dynamics.shortest_path or 0
     if cap < path:
-        return f"Episodes are cut off at {cap:,} steps but the goal is {path:,} away: raise max-steps."
+        return (
+            f"Episodes are cut off at {cap:,} steps but the goal is {path:,} away: raise max-steps."
+        )
     if trainer.settings.alpha == 0:
         return "With α = 0 nothing is learned: raise alpha."
     return _gamma_too_small(trainer, 1e-15)
@@ -120,7 +124,9 @@ def _learning_fault(trainer: Trainer, judge: Judge, verdict: Verdict, stalled: b
 
     remedy = "explore more, or raise initial-q." if stalled else "train for longer."
     if slips:
-        fault = f"Its policy is worth {brief(verdict.value)} of a possible {brief(best.start_value)}"
+        fault = (
+            f"Its policy is worth {brief(verdict.value)} of a possible {brief(best.start_value)}"
+        )
     elif route.ending is not Ending.GOAL:
         where = "({},{})".format(*trainer.level.cell_of(route.states[-1]))
         what = "is stuck in a loop" if route.ending is Ending.LOOP else route.ending.value
@@ -129,7 +135,9 @@ def _learning_fault(trainer: Trainer, judge: Judge, verdict: Verdict, stalled: b
         steps = f"{counted(route.steps, 'step')} where {best.route.steps:,} would do"
         fault = f"It {'has settled on' if stalled else 'takes'} a longer route, {steps}"
     elif verdict.value < best.start_value - 1e-9 * abs(best.start_value):
-        fault = f"Its route earns {brief(verdict.value)} where another earns {brief(best.start_value)}"
+        fault = (
+            f"Its route earns {brief(verdict.value)} where another earns {brief(best.start_value)}"
+        )
     else:
         fault = "It still rates a wrong move as highly as the right one"
     return Diagnosis(f"{fault}: {remedy}", True)

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field, replace
 
 from qtui.learn.comparison import Change, Vary
 from qtui.learn.settings import Settings
+from qtui.learn.trainer import Trainer
 from qtui.world.level import Level, tile_for
 from qtui.world.moves import Cell
 from qtui.world.tiles import Kind
 
+LOOK_FOR = "What an agent earns while exploring is not what its greedy policy is worth. Press x for ready-made experiments, or a to vary any setting."
 STEADY = Settings(epsilon=0.1, epsilon_schedule="constant")
 
 
@@ -31,6 +33,13 @@ class Experiment:
         if level.kind_at(self.opens[1]) is Kind.WALL:
             cells[self.opens[1]] = tile_for(Kind.FLOOR, level.tiles)
         return Change(self.opens[0], replace(level, cells=cells))
+
+
+def first_experiment(trainer: Trainer) -> Experiment:
+    """An agent's own algorithm and settings, against SARSA or else Q-learning."""
+    own = trainer.settings.algorithm
+    other = "sarsa" if own == "q-learning" else "q-learning"
+    return Experiment("", LOOK_FOR, "", {"algorithm": (own, other)}, trainer.given)
 
 
 EXPERIMENTS = (

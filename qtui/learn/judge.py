@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from qtui.base.arrays import Flags, Floats, top_values
+from qtui.base.arrays import Flags, Floats, Ints, top_values
 from qtui.world.dynamics import Dynamics
 from qtui.world.policy import Ending, Route, route_of, value_of
 from qtui.world.search import UNREACHED
@@ -71,18 +71,22 @@ class Judge:
             matches = self._is_best_route(q, route)
         return Verdict(route, value, matches, matches and self.flaw is None)
 
-    def is_wrong(self, q: Floats) -> Flags:
-        """For each state, whether a move that the table rates highest is not optimal."""
-        return _has_wrong_move(q, self.solution.is_best) & self.dynamics.is_open
+    def is_wrong(self, q: Floats, states: Ints) -> Flags:
+        """For each of these states, whether a move that the table rates highest is not optimal."""
+        rows = q[states]
+        wrong = (rows == top_values(rows)[:, None]) & ~self.solution.is_best[states]
+        return np.asarray(wrong.any(axis=1))
 
     def share_known(self, q: Floats) -> float:
         """Of the cells that the agent can reach, the share where it would make a best move."""
-        return 1 - float(self.is_wrong(q)[self.dynamics.is_reachable].mean())
+        return 1 - float(self.is_wrong(q, self.dynamics.sample).mean())
 
     def _near_best(self, value: float) -> bool:
         best = self.solution.start_value
         # The second term keeps the margin from vanishing where rewards and costs cancel.
-        spread = float(np.ptp(np.nan_to_num(self.solution.state_values[self.dynamics.is_reachable])))
+        spread = float(
+            np.ptp(np.nan_to_num(self.solution.state_values[self.dynamics.is_reachable]))
+        )
         return math.isfinite(best) and best - value <= SLIP_TOLERANCE * max(abs(best), spread / 10)
 
     def _is_best_route(self, q: Floats, route: Route) -> bool:
@@ -91,10 +95,4 @@ class Judge:
             return False
         if route.steps > solution.route.steps and solution.gamma**route.steps < FAINT:
             return False
-        return not _has_wrong_move(q[along], solution.is_best[along]).any()
-
-
-def _has_wrong_move(q: Floats, is_best: Flags) -> Flags:
-    wrong = (q == top_values(q)[:, None]) & ~is_best
-    has_wrong: Flags = wrong.view(np.uint32).ravel() != 0  # Reads each row of four as one number.
-    return has_wrong
+        return not self.is_wrong(q, along).any()

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from qtui.base.arrays import Flags
 from qtui.base.jit import Kernel, jitable
 from qtui.learn.agent import TRAIL, UNDECIDED, Agent, Step, Update
 from qtui.learn.exploration import EXPLORATIONS
@@ -17,7 +18,7 @@ from qtui.learn.rules import RULES
 from qtui.world.dynamics import Tables
 from qtui.world.moves import slipped
 
-Loop = Callable[[Tables, Agent, Any, History, Any, int, int], None]
+Loop = Callable[[Tables, Agent, Any, History, Any, int, int, Flags], None]
 FOR_EVER = 2**62
 
 # What the last step did, for the screen to print.
@@ -42,6 +43,7 @@ def loop_for(algorithm: str, exploration: str) -> Loop:
         last: Any,
         until_step: int,
         until_episode: int,
+        halt: Flags,  # Another thread may set halt[0], to stop after the step in hand.
     ) -> None:
         now = agent.now
         while now.steps < until_step and now.episodes < until_episode:
@@ -50,7 +52,10 @@ def loop_for(algorithm: str, exploration: str) -> Loop:
             if not looks_ahead or action == UNDECIDED:
                 action, explored, _ = choose(agent, state)
             direction = slipped(action, tables.slip, uniform(agent)) if tables.slip else action
-            next_state, reward = tables.next_state[state, direction], tables.reward[state, direction]
+            next_state, reward = (
+                tables.next_state[state, direction],
+                tables.reward[state, direction],
+            )
             ended = tables.ends[next_state]
 
             # Learn.
@@ -70,8 +75,9 @@ def loop_for(algorithm: str, exploration: str) -> Loop:
             cut_off = not ended and now.episode_steps >= agent.settings.max_steps
             if ended or cut_off:
                 _next_episode(tables, agent, history)
-            if now.steps == until_step or now.episodes == until_episode:
+            if now.steps == until_step or now.episodes == until_episode or halt[0]:
                 record(last, agent, step, change, explored, cut_off, now.planned - planned)
+                return
 
     return loop
 
@@ -103,4 +109,9 @@ def record(
     last.reward, last.next_state, last.ended = step.reward, step.next_state, step.ended
     last.next_action = step.next_action
     last.old, last.alpha, last.ahead, last.new, last.detail = change
-    last.gamma, last.explored, last.cut_off, last.planned = agent.settings.gamma, explored, cut_off, planned
+    last.gamma, last.explored, last.cut_off, last.planned = (
+        agent.settings.gamma,
+        explored,
+        cut_off,
+        planned,
+    )

@@ -26,7 +26,7 @@ class Model(NamedTuple):
     went: Ints  # (states, 4, 4): how often each action went in each direction.
     is_known: Flags  # (states, 4), by action.
     known: Ints  # Those moves as 4 × state + action, in the order first seen.
-    count: Ints  # [how many are known]
+    size: Ints  # [how many are known]
     last_entry: Ints  # For each state, a chain of the 4 × state + direction that lead to it,
     earlier_entry: Ints  # continued here.
 
@@ -39,7 +39,7 @@ class Model(NamedTuple):
             went=np.zeros((*q.shape, 4), np.uint16),
             is_known=np.zeros(q.shape, np.bool_),
             known=np.zeros(q.size, np.uint32),
-            count=np.zeros(1, np.int64),
+            size=np.zeros(1, np.int64),
             last_entry=np.full(len(q), NONE, np.int32),
             earlier_entry=np.full(q.size, NONE, np.int32),
         )
@@ -67,7 +67,7 @@ def assume_idle(model: Model, state: int) -> None:
 
 @jitable
 def any_known_move(agent: Agent, model: Model) -> tuple[int, int]:
-    move = model.known[below(agent, model.count[0])]
+    move = model.known[below(agent, model.size[0])]
     return move >> 2, move & 3
 
 
@@ -118,8 +118,8 @@ def _counts(model: Model, state: int, action: int) -> tuple[int, int, int, int]:
 def _make_known(model: Model, state: int, action: int) -> None:
     if not model.is_known[state, action]:
         model.is_known[state, action] = True
-        model.known[model.count[0]] = 4 * state + action
-        model.count[0] += 1
+        model.known[model.size[0]] = 4 * state + action
+        model.size[0] += 1
 
 
 @jitable

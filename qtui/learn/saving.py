@@ -47,7 +47,9 @@ def load_run(path: str | os.PathLike[str]) -> Trainer:
     with reading_numpy(Path(path), "a saved qtui run"), zipfile.ZipFile(path) as archive:
         version = int(_member(archive, "format_version", 8))
         if version > FORMAT_VERSION:
-            raise InputError(f"a newer qtui saved it, in format {version}. Upgrade qtui to open it.")
+            raise InputError(
+                f"a newer qtui saved it, in format {version}. Upgrade qtui to open it."
+            )
         arrays = {"format_version": np.array(version)}
         for name in ("level", "settings", "about"):
             arrays[name] = _member(archive, name, 4 * MAX_BYTES)
@@ -70,7 +72,9 @@ def resume(path: Path, changes: Settings) -> Trainer:
     for name in FOUNDING:
         saved = getattr(trainer.settings, name)
         if changes.given.get(name, saved) != saved:
-            message = f"this run began with {name} {saved}. Leave out that flag, or start a new run."
+            message = (
+                f"this run began with {name} {saved}. Leave out that flag, or start a new run."
+            )
             raise located(message, str(path))
     change_settings(trainer, trainer.given.but(**changes.given))
     return trainer
@@ -91,7 +95,9 @@ def reading_numpy(path: Path, what: str) -> Iterator[None]:
 
 def _untrained(level: str, settings: str, about: str) -> Trainer:
     facts = json.loads(about)
-    trainer = Trainer(replace(parse_level(level.encode()), name=facts["name"]), Settings.of(facts["given"]))
+    trainer = Trainer(
+        replace(parse_level(level.encode()), name=facts["name"]), Settings.of(facts["given"])
+    )
     # Where a default has changed since, the run keeps the value that it had.
     today = trainer.settings.values()
     kept = {name: value for name, value in json.loads(settings).items() if today[name] != value}

@@ -63,19 +63,20 @@ class Settings(Fielded):
 
     def in_use(self) -> dict[str, Any]:
         """The values of the settings that bear on this algorithm and exploration."""
-        owners = (*RULES.values(), *EXPLORATIONS.values())
-        special = {name for owner in owners for name in owner.settings}
+        special = {name for rule in RULES.values() for name in rule.settings}
+        special |= {name for each in EXPLORATIONS.values() for name in each.settings}
         special -= {*RULES[self.algorithm].settings, *EXPLORATIONS[self.exploration].settings}
         return {name: value for name, value in self.values().items() if name not in special}
 
     def for_loop(self) -> Settings:
         """The numbers alone, in a tuple that compiled code can read by the same names."""
-        return cast(Settings, Numbers(*(getattr(self, name) for name in Numbers._fields)))
+        return cast(Settings, Numbers(*(getattr(self, name) for name in _NUMBERS)))
 
 
 FIELDS: dict[str, Field] = Settings.fields()
-_NUMERIC = [name for name, field in FIELDS.items() if field.kind in (int, float)]
-Numbers = namedtuple("Numbers", [*_NUMERIC, "epsilon_factor", "epsilon_drop"])  # type: ignore[misc]
+_NUMBERS = [name for name, field in FIELDS.items() if field.kind in (int, float)]
+_NUMBERS += ["epsilon_factor", "epsilon_drop"]
+Numbers = namedtuple("Numbers", _NUMBERS)  # type: ignore[misc]
 
 
 def field_named(name: str) -> Field:

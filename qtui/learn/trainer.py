@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,9 +11,8 @@ from numpy.typing import NDArray
 from qtui.base.arrays import Floats, top_values
 from qtui.base.errors import InputError, count_within
 from qtui.base.jit import Kernel
-from qtui.learn.agent import FLASHES, NOW, TRAIL, UNDECIDED, Agent, Step, new_record
+from qtui.learn.agent import FLASHES, NOW, TRAIL, UNDECIDED, Agent, new_record
 from qtui.learn.defaults import in_force, with_seed
-from qtui.learn.exploration import EXPLORATIONS
 from qtui.learn.history import History
 from qtui.learn.loop import FOR_EVER, LAST, kernel_for
 from qtui.learn.randomness import reseed
@@ -52,6 +50,7 @@ class Trainer:
         )
         self.memory = self.rule.memory(q)
         self.history = History.empty()
+        self.halt = np.zeros(1, np.bool_)  # Set by another thread to end `advance` early.
         self.earlier_visits = np.zeros(len(q), np.int64)  # Those before the last edit.
 
         now = self.agent.now
@@ -106,13 +105,18 @@ class Trainer:
         for _ in self.slices(episodes, steps):
             pass
 
-    def slices(self, episodes: int | None, steps: int | None, most_episodes: int = FOR_EVER) -> Iterator[None]:
+    def slices(
+        self, episodes: int | None, steps: int | None, most_episodes: int = FOR_EVER
+    ) -> Iterator[None]:
         """Run in slices of a few hundredths of a second, so that Ctrl+C is heard."""
         until_episode = _until("episodes", self.episodes, episodes)
         until_step = _until("steps", self.steps, steps)
         size = 2**20 // self.updates_per_step
         while self.steps < until_step and self.episodes < until_episode:
-            self.advance(min(until_step, self.steps + size), min(until_episode, self.episodes + most_episodes))
+            self.advance(
+                min(until_step, self.steps + size),
+                min(until_episode, self.episodes + most_episodes),
+            )
             yield
 
     def advance(self, until_step: int, until_episode: int = FOR_EVER, wait: bool = True) -> None:
@@ -120,8 +124,8 @@ class Trainer:
         if self.agent.now.restless and until_step > self.steps:
             self._raise_values()
         loop = self.kernel.compiled if wait or self.kernel.ready else self.kernel.plain
-        tables = self.dynamics.tables
-        loop(tables, self.agent, self.memory, self.history, self.last, until_step, until_episode)
+        learner = self.agent, self.memory, self.history, self.last
+        loop(self.dynamics.tables, *learner, until_step, until_episode, self.halt)
 
     def configure(self, given: Settings) -> None:
         """Put these settings in force, fitted to the level, and keep what has been learned."""
@@ -148,7 +152,9 @@ class Trainer:
         """Every array that learning changes, by name. They are live, not copies."""
         own = {"now": self._now, "last": self._last, "earlier_visits": self.earlier_visits}
         parts = {"": self.agent, "memory.": self.memory, "history.": self.history}
-        return own | {name: array for key, part in parts.items() for name, array in _named(key, part)}
+        return own | {
+            name: array for key, part in parts.items() for name, array in _named(key, part)
+        }
 
 
 def restored(level: Level, given: Settings, arrays: Arrays) -> Trainer:

@@ -12,6 +12,8 @@ def warm_up(settings: Settings) -> None:
     """Compile, or load from the cache, all that learning and judging with these settings use."""
     with eagerly():
         level = parse_level(b"S.G")
-        trainer = Trainer(level, Settings(algorithm=settings.algorithm, exploration=settings.exploration))
+        trainer = Trainer(
+            level, Settings(algorithm=settings.algorithm, exploration=settings.exploration)
+        )
         trainer.run(steps=1)
         Judge(solve(level)).verdict(trainer.agent.q)

@@ -29,13 +29,20 @@ def find_level(name: str | os.PathLike[str], overrides: Overrides = AS_WRITTEN) 
     path, bundled = Path(name), bundled_paths()
     exists = os.path.exists(path)  # noqa: PTH110 (Path.exists raises on too long a name)
     if str(name) in bundled and not path.is_file():
-        return read_level(bundled[str(name)], overrides)
+        return bundled_level(str(name), overrides)
     if exists:
         return read_level(path, overrides)
     if path.stem in bundled and path == Path("levels", f"{path.stem}.txt"):
-        level = read_level(bundled[path.stem], overrides)
-        notices = (f"There is no {path} here, so this is the bundled {path.stem}.",)
-        return replace(level, source=replace(level.source, notices=notices))
+        notice = f"There is no {path} here, so this is the bundled {path.stem}."
+        return bundled_level(path.stem, overrides, notice)
     nearest = difflib.get_close_matches(path.stem[:60], bundled, n=1)
     advice = f"Did you mean {nearest[0]}?" if nearest else "`qtui levels` lists the bundled ones."
     raise InputError(f"{name}: no such file or bundled level. {advice}")
+
+
+def bundled_level(name: str, overrides: Overrides = AS_WRITTEN, *notices: str) -> Level:
+    level = read_level(FOLDER / f"{name}.txt", overrides)
+    arguments = (name, *overrides.flags())
+    return replace(
+        level, source=replace(level.source, protected=True, arguments=arguments, notices=notices)
+    )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from qtui.world.search import UNREACHED, distances_from
 from qtui.world.tiles import Kind, Rewards
 
 SHORTEST_HORIZON = 20  # That of γ = 0.95.
+SAMPLE = 6000
 
 
 class Tables(NamedTuple):
@@ -63,6 +64,12 @@ class Dynamics:
         self.chances: Floats = np.array(
             [[chance_of(way, action, level.slip) for way in range(4)] for action in range(4)]
         )
+
+    @cached_property
+    def sample(self) -> Ints:
+        """The states that the agent can reach or, on a large level, an even spread of them."""
+        reachable = np.flatnonzero(self.is_reachable)
+        return reachable[:: len(reachable) // SAMPLE + 1].copy()
 
     def directions(self, actions: Flags) -> Flags:
         """The directions that the marked actions of each open state can result in."""

@@ -19,20 +19,20 @@ ROOM_SIDE = 6
 HOLE_SHARE = 0.2
 
 
-def generate(rows: int, cols: int, kind: str = "maze", seed: int = 0, loops: float = 0) -> Level:
+def generate(rows: int, cols: int, kind: str = "maze", seed: int = 0, loops: object = 0) -> Level:
     """`loops` is the share of the remaining walls between passages or rooms to open."""
     if kind not in KINDS:
         raise unknown("kind of level", kind, KINDS)
     if min(rows, cols) < SMALLEST_SIDE:
         raise InputError(f"the size must be at least {SMALLEST_SIDE}x{SMALLEST_SIDE}.")
     check_size(rows, cols)
-    loops = number_within("loops", loops, 0, 1)
+    share = number_within("loops", loops, 0, 1)
     # Python promises the same stream from `random()` in every version, so only that is used.
     rng = random.Random(seed)
     if kind == "lake":
         kinds = _lake(rows, cols, rng)
     else:
-        kinds = _chambers(rows, cols, 2 if kind == "maze" else ROOM_SIDE, loops, rng)
+        kinds = _chambers(rows, cols, 2 if kind == "maze" else ROOM_SIDE, share, rng)
     floor = np.flatnonzero(kinds == Kind.FLOOR)
     kinds.flat[floor[[0, -1]]] = Kind.START, Kind.GOAL
     return Level.from_kinds(kinds, name=f"Random {kind} {seed}")

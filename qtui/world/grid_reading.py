@@ -154,7 +154,9 @@ def _recognised(reading: Reading, lines: list[Line]) -> int:
 def _unknown_glyph(readings: list[Reading], used: frozenset[str]) -> InputError:
     def unknown_cells(reading: Reading) -> int:
         strange = used.difference(reading.tile_of)
-        return sum(line.cells.count(glyph) for line in reading.grid for glyph in line.glyphs & strange)
+        return sum(
+            line.cells.count(glyph) for line in reading.grid for glyph in line.glyphs & strange
+        )
 
     nearest = min(readings, key=unknown_cells)
     line, column, text = nearest.places(set(used.difference(nearest.tile_of)))[0]
@@ -200,5 +202,7 @@ def _trail_joins_up(reading: Reading) -> bool:
 def _check_stated_size(reading: Reading, opening: str, shape: Cell) -> None:
     stated = re.match(reading.family.signature, opening)
     if stated and (int(stated["rows"]), int(stated["cols"])) != shape:
-        message = f"it says {stated['rows']}×{stated['cols']} but holds {shape[0]}×{shape[1]} cells."
+        message = (
+            f"it says {stated['rows']}×{stated['cols']} but holds {shape[0]}×{shape[1]} cells."
+        )
         raise located(f"{message} Correct the size, or fetch the whole file again.", reading.file)

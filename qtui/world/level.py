@@ -24,7 +24,8 @@ class Source:
 
     path: Path | None = None
     digest: str = ""  # Of the file's bytes, to notice a change on disk.
-    foreign: bool = False  # Not in qtui's own format, so never overwritten.
+    protected: bool = False  # Bundled, or not in qtui's own format, so never overwritten.
+    arguments: tuple[str, ...] = ()  # The words of a command line that open it again.
     notices: tuple[str, ...] = ()  # What the reader assumed.
     above: str = ""  # All before the grid: the header, a title.
     below: str = ""

@@ -20,6 +20,10 @@ ARROWS = "↑→↓←"
 OFFSETS: tuple[Cell, ...] = ((-1, 0), (0, 1), (1, 0), (0, -1))
 
 
+def beside(cell: Cell, direction: int) -> Cell:
+    return cell[0] + OFFSETS[direction][0], cell[1] + OFFSETS[direction][1]
+
+
 @jitable
 def slipped(action: int, slip: float, draw: float) -> int:
     """The direction really taken, given a uniform draw: sideways with chance `slip`."""

@@ -34,6 +34,12 @@ class Overrides:
     goal: Cell | None = None
     legend: str = ""
 
+    def flags(self) -> list[str]:
+        cells = {"start": self.start, "goal": self.goal}
+        texts = {name: cell and "{},{}".format(*cell) for name, cell in cells.items()}
+        texts |= {"slip": "" if self.slip is None else str(self.slip), "legend": self.legend}
+        return [f"--{name}={text}" for name, text in texts.items() if text]
+
 
 AS_WRITTEN = Overrides()
 
@@ -80,7 +86,9 @@ def parse_level(data: bytes, path: Path | None = None, overrides: Overrides = AS
         notices.append(f"Took line {', '.join(map(str, skipped[:6]))} as a title or note.")
     if reading.family is not NATIVE:
         notices.insert(0, f"Read as {reading.family.name}.")
-    level = Level(cells, **{"name": path.stem if path else "Untitled", **reading.family.rules, **fields})
+    level = Level(
+        cells, **{"name": path.stem if path else "Untitled", **reading.family.rules, **fields}
+    )
     if level.wind and len(level.wind) != level.cols:
         with header.at("wind"):
             raise InputError(f"wind needs a number for each of the {level.cols} columns.")
@@ -94,7 +102,7 @@ def parse_level(data: bytes, path: Path | None = None, overrides: Overrides = AS
     foreign = reading.family is not NATIVE or reading.is_split or bool(legend) or "\ufffd" in text
     foreign = foreign or not (reading.count(Kind.START) and reading.count(Kind.GOAL))
     newline = re.search(r"\r\n|\r|\n", text)
-    source = Source(path, digest_of(data), foreign, tuple(notices))
+    source = Source(path, digest_of(data), foreign, (file, *overrides.flags()), tuple(notices))
     source = replace(source, above=_joined(lines[: header.end if foreign else first - 1]))
     if not foreign:
         below, ending = "\n".join(lines[last:]), newline[0] if newline else "\n"
@@ -138,10 +146,15 @@ def _with_start_and_goal(level: Level, reading: Reading, overrides: Overrides) -
         (first, *_), (line, column, glyph) = reading.places(reading.glyphs_of(Kind.START))
         message = f"a second start {glyph!r}; the first is on line {first}. Keep exactly one."
         raise located(message, reading.file, line, column)
-    for kind, count, cell in (Kind.START, starts, overrides.start), (Kind.GOAL, goals, overrides.goal):
+    for kind, count, cell in (
+        (Kind.START, starts, overrides.start),
+        (Kind.GOAL, goals, overrides.goal),
+    ):
         if not count and not cell and (starts or goals):
             glyph = min(reading.glyphs_of(kind))
-            message = f"there is no {kind.word}. Mark one with {glyph}, or add --{kind.word} ROW,COL."
+            message = (
+                f"there is no {kind.word}. Mark one with {glyph}, or add --{kind.word} ROW,COL."
+            )
             raise located(message, reading.file)
     try:
         level = with_markers(level, overrides.start, overrides.goal)

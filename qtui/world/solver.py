@@ -53,7 +53,7 @@ class Solution:
     @property
     def policy(self) -> Ints:
         """An optimal action for each cell, of shape (rows, cols)."""
-        return self.preferences.argmax(axis=1).reshape(self.level.shape)
+        return np.reshape(self.preferences.argmax(axis=1), self.level.shape)
 
     @property
     def start_value(self) -> float:

@@ -23,7 +23,14 @@ def write_level(level: Level, path: Path) -> Source:
     data = level_text(level).replace("\n", source.newline).encode(source.encoding)
     with replacing(path) as file:
         file.write(data)
-    return replace(source, path=path, digest=digest_of(data), foreign=False, notices=())
+    return replace(
+        source,
+        path=path,
+        digest=digest_of(data),
+        protected=False,
+        arguments=(str(path),),
+        notices=(),
+    )
 
 
 def level_text(level: Level) -> str:

@@ -4,8 +4,8 @@ from qtui.base.jit import jitable
 from qtui.learn.agent import Agent
 from qtui.learn.exploration.base import (
     SCHEDULE,
-    Exploration,
     Choice,
+    Exploration,
     Readout,
     any_best,
     row,

@@ -28,6 +28,8 @@ class Rule(NamedTuple):
     settings: tuple[str, ...] = ()  # Those that only some rules use.
     looks_ahead: bool = False  # Needs the next action before it can update.
     on_policy: bool = False  # Learns the value of exploring, not of being greedy.
+    # Tables of its own, by name, for the cell inspector.
+    shown: Callable[[Any], Mapping[str, Floats]] = lambda memory: {}
     # On a large level, start from optimistic values, and use these defaults.
     needs_optimism: bool = False
     defaults: Mapping[str, float] = MappingProxyType({})

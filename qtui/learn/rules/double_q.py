@@ -41,6 +41,7 @@ RULE = Rule(
     "A(s,a) ← A(s,a) + α (r + γ B(s′, argmax A(s′,·)) − A(s,a)), or A and B swapped",
     "{detail:B|A} ← " + SUM.replace("{ahead}", "{detail:A|B} {ahead}"),
     memory=lambda q: TwoTables(q.copy(), q.copy()),
+    shown=lambda tables: {"A": tables.a, "B": tables.b},
     # It underestimates, and values that are too low block a corridor until it is explored again.
     needs_optimism=True,
     defaults={"epsilon_min": 0.5},

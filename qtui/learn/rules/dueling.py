@@ -41,6 +41,7 @@ RULE = Rule(
     "δ = r + γ max Q(s′,·) − Q(s,a);  V += α δ;  A(s,b) += α δ ([b = a] − 1/4)",
     "αδ = {alpha} × ({reward} + {gamma} × {ahead} − {old}); V {detail} + A {rest} = {new}",
     memory=lambda q: Streams(q.mean(axis=1), q - np.mean(q, axis=1, keepdims=True)),
+    shown=lambda streams: {"V": streams.v, "A": streams.a},
     # Each bump drags the state's other actions down too, so it must not bump at random for long.
     needs_optimism=True,
     defaults={"epsilon": 0.1},

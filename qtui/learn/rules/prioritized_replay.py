@@ -81,7 +81,9 @@ def set_priority(agent: Agent, buffer: Buffer, slot: int, error: float) -> None:
 @jitable
 def power(base: float, exponent: float) -> float:
     """base ** exponent, without the slow general case at the usual exponents."""
-    return base if exponent == 1 else math.sqrt(base) if exponent == 0.5 else math.pow(base, exponent)
+    return (
+        base if exponent == 1 else math.sqrt(base) if exponent == 0.5 else math.pow(base, exponent)
+    )
 
 
 def empty_buffer(q: Floats) -> Buffer:

@@ -20,7 +20,7 @@ class Traces(NamedTuple):
     state: Ints
     action: Ints
     strength: Floats
-    count: Ints  # [how many there are]
+    size: Ints  # [how many there are]
     leads_to: Ints  # [the state that the newest one led to]
 
 
@@ -33,7 +33,7 @@ def update(agent: Agent, traces: Traces, step: Step) -> Update:
 
     # Earlier moves get no credit across a non-greedy move, or from another episode.
     follows_on = agent.now.episode_steps > 0 and traces.leads_to[0] == state
-    earlier = traces.count[0] if follows_on and old == best_value(q, state) else 0
+    earlier = traces.size[0] if follows_on and old == best_value(q, state) else 0
     kept = 0
     for index in range(int(earlier == LONGEST), earlier):
         s, a = traces.state[index], traces.action[index]
@@ -45,7 +45,7 @@ def update(agent: Agent, traces: Traces, step: Step) -> Update:
 
     q[state, action] = old + alpha * error
     traces.state[kept], traces.action[kept], traces.strength[kept] = state, action, 1.0
-    traces.count[0], traces.leads_to[0] = kept + 1, step.next_state
+    traces.size[0], traces.leads_to[0] = kept + 1, step.next_state
     agent.now.traced += kept
     return Update(old, alpha, best_next, q[state, action], float(kept))
 

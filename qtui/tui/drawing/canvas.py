@@ -31,7 +31,9 @@ class Canvas:
     def width(self) -> int:
         return int(self.glyph.shape[1])
 
-    def write(self, y: int, x: int, text: str, ink: int | None = None, paper: int | None = None) -> None:
+    def write(
+        self, y: int, x: int, text: str, ink: int | None = None, paper: int | None = None
+    ) -> None:
         """Write what fits of a line of one-column characters."""
         text, x = text[max(-x, 0) :], max(x, 0)
         text = text[: max(self.width - x, 0)]
@@ -58,7 +60,7 @@ class Canvas:
             yield y, first[y], self.width - from_end[y] - first[y]
 
     def line(self, y: int) -> str:
-        return self.glyph[y].tobytes().decode("utf-32-le")
+        return str(self.glyph[y].tobytes(), "utf-32-le")
 
     def runs(self, y: int) -> Iterator[tuple[str, int, int]]:
         """A row as stretches of text, ink and paper."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qtui.base.arrays import Floats, Ints
-from qtui.base.text import brief
+from qtui.base.text import short_number
 from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.drawing.palette import Palette, mixed
 
@@ -32,7 +32,7 @@ class Chart:
     optimum: float | None = None
     marks: Sequence[float] = field(default_factory=tuple)  # The x of each edit.
 
-    def y_range(self) -> tuple[float, float]:
+    def y_range(self, padding: float = 0) -> tuple[float, float]:
         """Wide enough for the settled part. The first few episodes can be far off any scale."""
         ends = [] if self.optimum is None else [self.optimum]
         for series in self.series:
@@ -41,16 +41,19 @@ class Chart:
                 settled = finite[len(finite) // 25 :]
                 ends += [settled.min(), settled.max()]
         low, high = min(ends, default=0.0), max(ends, default=1.0)
-        margin = (high - low) * 0.04 or abs(high) * 0.1 or 1.0
+        is_flat = high - low <= 1e-9 * max(abs(high), 1e-9)
+        margin = (abs(high) * 0.1 or 1.0) if is_flat else (high - low) * padding
         return low - margin, high + margin
 
-    def draw(self, height: int, width: int, palette: Palette) -> Canvas:
+    def draw(
+        self, height: int, width: int, palette: Palette, if_empty: str = "No episode has ended"
+    ) -> Canvas:
         canvas = Canvas.blank(height, width, palette.muted, palette.background)
         drawn = [series for series in self.series if len(series.x)]
         if height < 3 or width < GUTTER + 6:
             return canvas
         if not drawn:
-            canvas.write(height // 2, width // 2 - 10, "No episode has ended")
+            canvas.write(height // 2, (width - len(if_empty)) // 2, if_empty)
             return canvas
         plot = _Plot(height - 1, width - GUTTER, self, drawn, palette)
         for y in {0, (height - 2) // 2, height - 2}:
@@ -70,7 +73,9 @@ class Chart:
 class _Plot:
     """The area within the axes."""
 
-    def __init__(self, height: int, width: int, chart: Chart, drawn: list[Series], palette: Palette) -> None:
+    def __init__(
+        self, height: int, width: int, chart: Chart, drawn: list[Series], palette: Palette
+    ) -> None:
         self.canvas = Canvas.blank(height, width, palette.muted, palette.background)
         self.low, self.high = chart.y_range()
         self.first, self.last = min(s.x[0] for s in drawn), max(s.x[-1] for s in drawn)
@@ -80,7 +85,9 @@ class _Plot:
         if chart.optimum is not None:
             y = int(self._rows(np.array(chart.optimum)))
             self.canvas.write(y, 0, "┄" * width, palette.good)
-        for x in set(self._columns(np.array([m for m in chart.marks if m >= self.first - 1])).tolist()):
+        for x in set(
+            self._columns(np.array([m for m in chart.marks if m >= self.first - 1])).tolist()
+        ):
             for y in range(height):
                 self.canvas.write(y, x, "╎" if y else "e", palette.bad)
         for index, series in enumerate(drawn):
@@ -88,14 +95,14 @@ class _Plot:
 
     def _columns(self, x: Floats | Ints) -> Ints:
         share = np.clip((x - self.first) / max(self.last - self.first, 1), 0, 1)
-        return np.rint(share * (self.canvas.width - 1)).astype(np.int64)
+        return np.asarray(np.rint(share * (self.canvas.width - 1)), np.int64)
 
     def _rows(self, y: Floats) -> Ints:
         share = np.clip((self.high - y) / (self.high - self.low), 0, 1)
         return np.rint(share * (self.canvas.height - 1)).astype(np.int64)
 
     def _resampled(self, x: Floats | Ints, y: Floats) -> Floats:
-        """One value for each column: the mean of its points, or else in line with its neighbours."""
+        """For each column, the mean of its points, or else a value between its neighbours."""
         known, width = np.isfinite(y), self.canvas.width
         if not known.any():
             return np.full(width, np.nan)
@@ -131,16 +138,16 @@ class _Plot:
             span = np.s_[min(before, y) : max(before, y) + 1, x]
             glyph[span], ink[span] = upright if y != before else flat, colour
             if y != before:
-                glyph[before, x], glyph[y, x] = (up_left, down_right) if y < before else (down_left, up_right)
+                glyph[before, x], glyph[y, x] = (
+                    (up_left, down_right) if y < before else (down_left, up_right)
+                )
 
 
 def _tick(value: float, span: float) -> str:
     """A label of at most six characters, with no more digits than the axis can show."""
     value = round(value, 2 - int(np.floor(np.log10(span))))
-    for size, suffix in ((1e9, "G"), (1e6, "M"), (1e4, "k")):
-        if abs(value) >= size:
-            return brief(value / min(size, 1e3 if suffix == "k" else size), 3)[:5] + suffix
-    return next((text for digits in (3, 2, 1) if len(text := brief(value, digits)) <= 6), "0")
+    text = short_number(value, GUTTER - 1)
+    return text.rstrip("0").rstrip(".") if "." in text else text
 
 
 def sparkline(values: Floats, width: int, height: int) -> list[str]:

@@ -22,5 +22,7 @@ def chart_of(
 ) -> Chart:
     curves: list[Curve] = [getattr(arm, name) for arm in arms if arm.runs]
     series = [Series(curve.episodes, curve.mean, curve.ci95) for curve in curves]
-    shows_best = name in ("greedy", "belief") and best_value is not None and math.isfinite(best_value)
+    shows_best = (
+        name in ("greedy", "belief") and best_value is not None and math.isfinite(best_value)
+    )
     return Chart(series, best_value if shows_best else None, marks)

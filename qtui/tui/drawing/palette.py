@@ -1,4 +1,4 @@
-"""The colours. The value ramp rises steadily in lightness, so colour-blind readers can follow it."""
+"""The colours. The value ramp rises steadily in lightness, for colour-blind readers."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _SHIFTS = np.array([16, 8, 0])
 
 
 def channels(colour: Any) -> Ints:
-    return (np.asarray(colour, np.int64)[..., None] >> _SHIFTS) & 255
+    return np.asarray(np.asarray(colour, np.int64)[..., None] >> _SHIFTS & 255)
 
 
 def mixed(colour: Any, other: Any, share: Any) -> Any:
@@ -48,6 +48,8 @@ class Palette:
     hole: int = 0x05060A
     cliff: int = 0x7A2E1D
     rough: int = 0x8A6238  # Floor with a reward of its own.
+    wrong: int = 0xE8590C
+    route: int = 0xFFFFFF
     has_colour: bool = True
 
     @cached_property
@@ -91,6 +93,7 @@ LIGHT = replace(
     good=0x0B7A4B,
     bad=0xB4480B,
     player=0x1646D8,
+    route=0x0667B0,
     series=(0x0072B2, 0xC77700, 0x00875F, 0xB0538A, 0x857A00, 0xD55E00),
     stops=(0x8B7BD1, 0x6C97D4, 0x4FB3C4, 0x55CDA4, 0x9BE071, 0xEEF25A),
 )

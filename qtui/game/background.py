@@ -1,0 +1,43 @@
+"""Work that goes on beside the screen, and never holds it up or keeps it from closing."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar
+
+from qtui.learn.settings import Settings
+from qtui.learn.warming import warm_up
+
+Result = TypeVar("Result")
+THREAD_NAME = "qtui-background"
+
+_warming: dict[tuple[str, str], Future[None]] = {}
+
+
+def in_background(work: Callable[[], Result]) -> Future[Result]:
+    future: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:  # Whoever asks for the result gets it raised.
+            future.set_exception(error)
+
+    threading.Thread(target=run, name=THREAD_NAME, daemon=True).start()
+    return future
+
+
+def is_busy() -> bool:
+    return any(thread.name == THREAD_NAME for thread in threading.enumerate())
+
+
+def compiling(settings: Settings) -> Future[None]:
+    """Start compiling for these settings, once. Until it is done, the loop runs as Python."""
+    key = settings.algorithm, settings.exploration
+    if key not in _warming:
+        _warming[key] = in_background(lambda: warm_up(settings))
+    if _warming[key].done():
+        _warming[key].result()
+    return _warming[key]

@@ -1,0 +1,66 @@
+"""How many steps to take, as time passes."""
+
+from __future__ import annotations
+
+import math
+
+SPEEDS = (1, 2, 4, 8, 15, 30, 60, 150, 400, 1000, 2500, 6000, 15_000, 50_000, 200_000, 1e6, 5e6)
+TURBO = 1e9  # More than any machine manages.
+STROLL = 12
+FOLLOWABLE = 70
+
+# The automatic pace, in seconds: followable, then doubling, then level while the colour spreads.
+OPENING_SPEED, OPENING, DOUBLING = 4, 2.0, 0.7
+SPREADING = 22.0  # A usual run takes this long at the level pace.
+PATIENCE, LATE_DOUBLING = 26.0, 2.5  # A run that takes longer speeds up again.
+AFTER_EDIT = 6.0
+
+
+class Pace:
+    def __init__(self) -> None:
+        self.chosen: float | None = None  # Steps a second, or None for automatic.
+        self.turbo = False
+        self.automatic = float(OPENING_SPEED)
+        self._elapsed = self._owed = 0.0
+
+    @property
+    def speed(self) -> float:
+        return TURBO if self.turbo else self.chosen or self.automatic
+
+    @property
+    def is_automatic(self) -> bool:
+        return not self.turbo and self.chosen is None
+
+    @property
+    def is_followable(self) -> bool:
+        return self.speed < FOLLOWABLE
+
+    def faster(self) -> None:
+        self.chosen = next((speed for speed in SPEEDS if speed > self.speed), None)
+        self.turbo = self.chosen is None
+
+    def slower(self) -> None:
+        self.chosen = next((speed for speed in reversed(SPEEDS) if speed < self.speed), SPEEDS[0])
+        self.turbo = False
+
+    def make_automatic(self) -> None:
+        self.chosen, self.turbo = None, False
+
+    def rewind(self, to: float = 0.0) -> None:
+        """Take the automatic pace back, so that what happens next can be followed."""
+        self._elapsed = min(self._elapsed, to)
+
+    def steps_due(
+        self, seconds: float, usual_steps: int, *, stroll: bool, hurry: bool = True
+    ) -> int:
+        """`usual_steps` is how long learning should take. At the optimum, it should `stroll`."""
+        if stroll:
+            self.automatic = STROLL
+            self.rewind(SPREADING)
+        else:
+            self._elapsed += seconds
+            late = max(0.0, self._elapsed - PATIENCE) / LATE_DOUBLING * hurry
+            rising = math.log2(OPENING_SPEED) + max(0.0, self._elapsed - OPENING) / DOUBLING
+            self.automatic = 2 ** min(rising, math.log2(usual_steps / SPREADING) + late, 30)
+        steps, self._owed = divmod(self._owed + self.speed * seconds, 1)
+        return int(steps)

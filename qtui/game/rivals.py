@@ -1,0 +1,102 @@
+"""Several agents learning one level in step, with their curves over many seeds."""
+
+from __future__ import annotations
+
+import time
+from concurrent.futures import Future
+
+from qtui.base.errors import InputError
+from qtui.game.background import compiling, in_background
+from qtui.game.editor import Editor
+from qtui.game.pace import AFTER_EDIT, Pace
+from qtui.game.referee import Referee
+from qtui.learn.adapting import change_level
+from qtui.learn.comparison import Comparison, combinations
+from qtui.learn.defaults import with_seed
+from qtui.learn.diagnosis import usual_steps
+from qtui.learn.experiments import Experiment
+from qtui.learn.loop import FOR_EVER
+from qtui.learn.trainer import Trainer
+
+RUNS = 100
+FRAME_WORK = 0.008  # Seconds of learning in each frame, at most.
+
+
+class Rivals:
+    def __init__(self, editor: Editor, experiment: Experiment, paused: bool = False) -> None:
+        if "slip" in experiment.vary:
+            raise InputError("The agents share one level, so vary slip with `qtui compare`.")
+        self.editor, self.experiment, self.paused = editor, experiment, paused
+        self.settings = with_seed(experiment.settings, editor.level)
+        arms = list(combinations(editor.level, self.settings, experiment.vary))
+        if not 2 <= len(arms) <= 4:
+            raise InputError("Compare two to four agents, as in alpha=0.1,0.5")
+        self.labels = [label for label, _, _ in arms]
+        self.trainers = [Trainer(editor.level, given) for _, _, given in arms]
+        self.referees = [Referee() for _ in arms]
+        self.pace = Pace()
+        self._level = editor.level
+        self._change = experiment.change(editor.level)
+        self._averaging: Future[None] | None = None
+        self._new_curves()
+
+    @property
+    def steps(self) -> int:
+        return self.trainers[0].steps
+
+    @property
+    def is_idle(self) -> bool:
+        pairs = zip(self.referees, self.trainers, strict=True)
+        judged = all(referee.is_current(trainer) for referee, trainer in pairs)
+        return self.paused and judged and self.curves.done == RUNS
+
+    def collect(self) -> None:
+        for referee, trainer in zip(self.referees, self.trainers, strict=True):
+            referee.review(trainer)
+        if self._averaging and self._averaging.done():
+            self._averaging.result()
+
+    def proceed(self, seconds: float) -> None:
+        self._averaging = self._averaging or in_background(self.curves.run)
+        for trainer in self.trainers:
+            compiling(trainer.settings)
+        if not self.paused:
+            is_done = all(referee.is_optimal for referee in self.referees) and not self._change
+            usual = min(map(usual_steps, self.trainers))
+            self.advance(self.pace.steps_due(seconds, usual, stroll=is_done, hurry=False))
+
+    def advance(self, steps: int) -> None:
+        """Take up to this many steps, and the same number for every agent."""
+        until, deadline, stride = self.steps + steps, time.perf_counter() + FRAME_WORK, 1
+        while self.steps < until and time.perf_counter() < deadline:
+            stop = min(until, self.steps + stride)
+            for trainer in self.trainers:
+                trainer.advance(stop, FOR_EVER, wait=False)
+            stride += stride // 2 + 1
+            if self._change and min(t.episodes for t in self.trainers) >= self._change.episode:
+                for trainer in self.trainers:
+                    change_level(trainer, self._change.level)
+                self._change = None
+
+    def apply_edits(self) -> None:
+        """Give the level as it is drawn to every agent, and start the curves over."""
+        if self._level is not self.editor.level:
+            self._level = self.editor.level
+            self._change = self.experiment.change(self._level)
+            for trainer in self.trainers:
+                change_level(trainer, self._level)
+            self.pace.rewind(AFTER_EDIT)
+            self.curves.cancel()
+            self._new_curves()
+
+    def close(self) -> None:
+        self.curves.cancel()
+        for referee in self.referees:
+            referee.cancel()
+
+    def _new_curves(self) -> None:
+        experiment = self.experiment
+        self.curves = Comparison(
+            self._level, experiment.vary, self.settings, RUNS, experiment.episodes, self._change
+        )
+        self._averaging = None

@@ -1,0 +1,153 @@
+"""The app: its themes, its keys that work everywhere, and the level that is open."""
+
+from __future__ import annotations
+
+import asyncio
+import signal
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any, ClassVar
+
+from textual.app import App, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.filter import LineFilter
+from textual.screen import Screen
+
+from qtui.base.text import printable
+from qtui.game.session import Session
+from qtui.learn.settings import Settings
+from qtui.learn.trainer import Trainer
+from qtui.tui import opening, saving
+from qtui.tui.look import PALETTES, AsciiFilter, theme_for
+from qtui.tui.screens.compare import CompareScreen
+from qtui.tui.screens.dialogs import Dialog
+from qtui.tui.screens.help import HelpScreen
+from qtui.tui.screens.live import LiveScreen
+from qtui.tui.screens.picker import PickerScreen
+from qtui.tui.screens.watch import WatchScreen
+from qtui.world.level import Level
+
+
+class QtuiApp(App[None]):
+    TITLE = "qtui"
+    CSS_PATH = "qtui.tcss"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+g", "random_level", "New random level"),
+        Binding("ctrl+t", "switch_theme", "Dark or light theme"),
+        Binding("ctrl+p", "command_palette", "Find any action"),
+        Binding("question_mark", "help", "Help", key_display="?"),
+        Binding("q", "quit", "Quit"),
+        Binding("ctrl+c,ctrl+q", "quit", priority=True),
+    ]
+
+    def __init__(
+        self,
+        trainer: Trainer | None = None,
+        given: Settings | None = None,  # The flags, which hold for each level that is opened.
+        *,
+        paused: bool = False,
+        ascii: bool = False,
+        theme: str = "dark",
+    ) -> None:
+        self.ascii, self._ascii_filter = ascii, AsciiFilter()
+        super().__init__()
+        self.session = Session(trainer, paused) if trainer else None
+        self._given, self._starts_paused = given or Settings(), paused
+        for name in PALETTES:
+            self.register_theme(theme_for(name))
+        self._use_theme(theme)
+
+    def on_mount(self) -> None:
+        if self.session:
+            self._watch_session(self.session)
+        else:
+            self.push_screen(PickerScreen())
+        if sys.platform != "win32" and not self.is_headless:
+            # Leaving by the usual way puts the terminal back.
+            for ending in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+                asyncio.get_running_loop().add_signal_handler(
+                    ending, partial(self.exit, return_code=128 + ending)
+                )
+
+    def on_unmount(self) -> None:
+        if self.session:
+            self.session.close()
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*super().get_line_filters(), *[self._ascii_filter] * self.ascii]
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for key, binding in self._described_keys(screen):
+            run = partial(
+                self.run_action, binding.action, screen if binding not in self.BINDINGS else self
+            )
+            yield SystemCommand(binding.description, key, run)
+
+    def tell(self, message: str, *, is_problem: bool = False) -> None:
+        self.clear_notifications()
+        self.notify(
+            printable(message), severity="warning" if is_problem else "information", markup=False
+        )
+
+    def open_level(self, level: Level, *, edit: bool = False) -> None:
+        self.open_run(Trainer(level, self._given), edit=edit)
+
+    def open_run(self, trainer: Trainer, *, edit: bool = False) -> None:
+        def switch() -> None:
+            if self.session:
+                self.session.close()
+            self.session = Session(trainer, self._starts_paused)
+            while len(self.screen_stack) > 1:
+                self.pop_screen()
+            watch = self._watch_session(self.session)
+            if edit:
+                watch.action_edit()
+
+        self._guard_edits(switch)
+
+    def action_open(self) -> None:
+        self.push_screen(PickerScreen())
+
+    def action_random_level(self) -> None:
+        opening.new_random_level(self)
+
+    def action_help(self) -> None:
+        if isinstance(screen := self.screen, LiveScreen):
+            keys = [(key, binding.description) for key, binding in self._described_keys(screen)]
+            self.push_screen(HelpScreen(screen.TITLE or "", keys))
+
+    def action_switch_theme(self) -> None:
+        self._use_theme("light" if self.current_theme.dark else "dark")
+        if isinstance(self.screen, LiveScreen):
+            self.screen.redraw()
+
+    async def action_quit(self) -> None:
+        while isinstance(self.screen, Dialog):  # Each ctrl+c would otherwise ask once more.
+            self.pop_screen()
+        self._guard_edits(self.exit)
+
+    def _use_theme(self, name: str) -> None:
+        self.palette = PALETTES[name].without_colour() if self.no_color else PALETTES[name]
+        self.theme = f"qtui-{name}"
+
+    def _watch_session(self, session: Session) -> WatchScreen:
+        screen = WatchScreen(session)
+        self.push_screen(screen)
+        if notices := session.editor.source.notices:
+            self.tell(" ".join(notices))
+        return screen
+
+    def _guard_edits(self, then: Callable[[], object]) -> None:
+        editors = [
+            screen.rivals.editor
+            for screen in self.screen_stack
+            if isinstance(screen, CompareScreen)
+        ]
+        editors += [self.session.editor] if self.session else []
+        saving.guard_edits(self, list(dict.fromkeys(editors)), then)
+
+    def _described_keys(self, screen: Screen[Any]) -> Iterator[tuple[str, Binding]]:
+        for binding in (*screen.BINDINGS, *self.BINDINGS):
+            if isinstance(binding, Binding) and binding.description:
+                yield binding.key_display or binding.key.split(",")[0], binding

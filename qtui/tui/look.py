@@ -1,0 +1,45 @@
+"""The two themes, and the filter behind --ascii."""
+
+from __future__ import annotations
+
+from typing import Protocol
+
+from rich.segment import Segment
+from textual.color import Color
+from textual.filter import LineFilter
+from textual.theme import Theme
+
+from qtui.base.text import in_ascii
+from qtui.tui.drawing.palette import DARK, LIGHT, Palette, css
+
+PALETTES = {"dark": DARK, "light": LIGHT}
+
+
+class Themed(Protocol):
+    """What widgets need to know of the app."""
+
+    palette: Palette
+    ascii: bool
+
+
+def theme_for(name: str) -> Theme:
+    palette = PALETTES[name]
+    return Theme(
+        f"qtui-{name}",
+        primary=css(palette.accent),
+        accent=css(palette.agent),
+        success=css(palette.good),
+        warning=css(palette.bad),
+        error=css(palette.bad),
+        foreground=css(palette.text),
+        background=css(palette.background),
+        surface=css(palette.background),
+        panel=css(palette.frame),
+        dark=name == "dark",
+        variables={"text-muted": css(palette.muted)},
+    )
+
+
+class AsciiFilter(LineFilter):
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [Segment(in_ascii(segment.text), segment.style) for segment in segments]

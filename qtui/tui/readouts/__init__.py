@@ -1,0 +1,1 @@
+"""The words and numbers around the grid, as lines of styled text."""

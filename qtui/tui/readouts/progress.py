@@ -1,0 +1,124 @@
+"""How the run is going, and how it stands against the exact answer."""
+
+from __future__ import annotations
+
+import time
+
+from qtui.base.text import brief, counted, decimal, fraction, printable
+from qtui.game.pace import Pace
+from qtui.game.referee import Referee
+from qtui.game.session import Session
+from qtui.learn.exploration import EXPLORATIONS
+from qtui.learn.history import RETURN
+from qtui.learn.trainer import Trainer
+from qtui.tui.drawing.chart import sparkline
+from qtui.tui.widgets.text import BAD, GOOD, MUTED, STRONG, Line, Span, bar, length_of, spread
+from qtui.world.policy import Ending
+
+SLOW_SOLVE = 0.3  # Seconds.
+
+
+def title_line(name: str, facts: list[str], state: Line, width: int) -> Line:
+    """The level's name gives way first, so that the state always shows."""
+    tail: list[Span] = [(f" · {fact}", MUTED) for fact in facts]
+    while (room := width - 9 - length_of(state) - length_of(tail)) < min(len(name), 8) and tail:
+        del tail[0]
+    name = printable(name[:200])
+    while name and length_of([name]) > room:
+        name = name[:-2] + "…" * (len(name) > 2)
+    return spread(
+        [(" qtui ", "bold $background on $primary"), " ", (name, STRONG), *tail], state, width
+    )
+
+
+def pace_words(pace: Pace, paused: bool, measured: float | None = None) -> Line:
+    speed = f"{counted(round(float(f'{pace.speed:.2g}')), 'step')}/s"
+    if pace.turbo:
+        speed = f"turbo {brief(measured / 1e6, 2)}M steps/s" if measured and not paused else "turbo"
+    state = ("Paused", "bold $warning") if paused else ("Learning", GOOD)
+    return [state, (f" · {speed}{' (auto)' * pace.is_automatic}", MUTED)]
+
+
+def state_words(session: Session, measured: float) -> Line:
+    words = pace_words(session.pace, session.paused, measured)
+    if session.walk:
+        return [words[0], (" · walking its route", MUTED)]
+    if session.errand:
+        return [words[0], (" · catching up", MUTED)]
+    return words
+
+
+def progress_lines(trainer: Trainer, width: int) -> list[Line]:
+    settings = trainer.settings
+    symbol, value, share = EXPLORATIONS[settings.exploration].readout(trainer.agent)
+    readout: Line = [(f"{symbol} ", MUTED), (f"{value:.3f} ".replace("inf", "∞"), STRONG)]
+    alpha = fraction(settings.alpha) + "↓" * (settings.alpha_decay > 0)
+    return [
+        spread(
+            [("Episode ", MUTED), (f"{trainer.episodes:,}", STRONG)], [("α ", MUTED), alpha], width
+        ),
+        spread(
+            [("Step ", MUTED), (f"{trainer.steps:,}", STRONG)],
+            [("γ ", MUTED), fraction(settings.gamma)],
+            width,
+        ),
+        [*readout, *bar(share, width - length_of(readout))],
+    ]
+
+
+def reward_lines(trainer: Trainer, referee: Referee, width: int, height: int) -> list[Line]:
+    if not trainer.episodes:
+        return [[("No episode has ended yet.", MUTED)]]
+    returns = trainer.history.whole(trainer.episodes)[1][:, RETURN]
+    last = trainer.history.latest(trainer.episodes, 1)[0, RETURN]
+    typical = referee.solution and referee.solution.typical_episode
+    best: Line = [("optimum ", MUTED), brief(typical[RETURN])] if typical else []
+    bars: list[Line] = [
+        [(row, "$primary")] for row in sparkline(returns, width, max(1, height - 1))
+    ]
+    return [*bars, spread([("last ", MUTED), (brief(last), STRONG)], best, width)]
+
+
+def verdict_lines(trainer: Trainer, referee: Referee, width: int) -> list[Line]:
+    judge, verdict, solving = referee.judge, referee.verdict, referee.solving
+    shortest = trainer.dynamics.shortest_path
+    if not judge or not verdict:
+        lines: list[Line] = [
+            [f"Shortest path {counted(shortest, 'step')}" if shortest else "No route"]
+        ]
+        if referee.failure:
+            return [*lines, [(referee.failure, BAD)], [("ctrl+e solves again.", MUTED)]]
+        if solving and not judge and time.monotonic() - solving.began > SLOW_SOLVE:
+            lines += [["Solving ", *bar(solving.progress, width - 13), f" {solving.progress:4.0%}"]]
+            lines += [[("ctrl+e cancels.", MUTED)]]
+        return lines
+
+    best = judge.solution
+    lines = [[("✓ Optimal", GOOD)]] if verdict.optimal else []
+    if not trainer.level.slip:
+        lines.append(
+            _route_words(verdict.steps_to_goal, verdict.route.ending, shortest, best.route.steps)
+        )
+    lines.append(
+        [
+            ("Value ", MUTED),
+            decimal(verdict.value, 2),
+            (", best ", MUTED),
+            decimal(best.start_value, 2),
+        ]
+    )
+    if referee.diagnosis:
+        offer = " Press x to explore again." * referee.diagnosis.needs_exploring
+        return [*lines, [(referee.diagnosis.sentence, BAD), (offer, STRONG)]]
+    share = judge.share_known(trainer.agent.q)
+    known: Line = [("Best move known in " if width > 31 else "Best move in ", MUTED), f"{int(share * 100)}%", (" of cells", MUTED)]
+    return [*lines, known, bar(share, width, "$success")]
+
+
+def _route_words(steps: int | None, ending: Ending, shortest: int | None, best: int) -> Line:
+    # Across mud, the best route is not the shortest.
+    name, target = ("shortest", shortest) if best <= (shortest or 0) else ("best", best)
+    against: Line = [(f", {name} ", MUTED), f"{target:,}"] if shortest else []
+    if steps:
+        return [("Route ", MUTED), (counted(steps, "step"), STRONG), *against]
+    return ["Falls in" if ending is Ending.HOLE else "No route yet", *against]

@@ -1,0 +1,123 @@
+"""A race in words: as it goes, and its scorecard."""
+
+from __future__ import annotations
+
+from qtui.base.text import brief, decimal
+from qtui.game.match import Match
+from qtui.game.race import Move, Outcome, Race, Runner
+from qtui.tui.drawing.scene import AGENT, PLAYER
+from qtui.tui.readouts.update import cell_words
+from qtui.tui.widgets.text import BAD, GOOD, KEY, MUTED, STRONG, Line
+from qtui.world.moves import ACTION_NAMES, ARROWS
+from qtui.world.solver import Solution
+
+RESULTS = {
+    "You": ("★ You win!", GOOD),
+    "Agent": ("The agent wins.", "bold $accent"),
+    "Draw": ("A draw.", STRONG),
+}
+AGENT_NEWS = {
+    Outcome.GOAL: "The agent has reached the goal.",
+    Outcome.HOLE: "The agent fell into a hole.",
+    Outcome.CIRCLES: "The agent is walking in circles.",
+    Outcome.LOST: "The agent is lost: it knows nothing about this cell.",
+    Outcome.OUT_OF_TIME: "The agent wanders until its time runs out.",
+}
+
+
+def score_lines(race: Race, optimal: Runner | None) -> list[Line]:
+    """Until the race is over, the agent's row shows only as many moves as you have made."""
+    shown = len(race.agent.moves) if race.is_over else len(race.you.moves)
+    outcome = race.agent.outcome if shown >= len(race.agent.moves) else Outcome.RUNNING
+    agent = Runner(race.agent.start, race.agent.moves[:shown], outcome)
+    rows = [("You", race.you), ("Agent", agent), *([("Optimal", optimal)] if optimal else [])]
+    lines: list[Line] = [[(f"{'':7}{'Steps':>5}{'Return':>7} Outcome", MUTED)]]
+    for name, runner in rows:
+        word = "" if runner.outcome is Outcome.RUNNING else runner.outcome.value
+        figures = f"{len(runner.moves):>5}{brief(round(runner.total, 9), 4):>7} "
+        lines.append(
+            [
+                (f"{name:7}", STRONG),
+                figures,
+                (word, GOOD if runner.outcome is Outcome.GOAL else BAD),
+            ]
+        )
+    return lines
+
+
+def mistake_lines(race: Race, solution: Solution | None, most: int) -> list[Line]:
+    if not solution:
+        return [[("The exact answer is not ready.", MUTED)]]
+    mistakes = race.mistakes(solution)
+    if not mistakes:
+        return [[("Every move was optimal.", GOOD)]] if race.you.moves else []
+    lines: list[Line] = [[("Your costliest moves", MUTED)]]
+    for number, move, best, cost in mistakes[:most]:
+        where = cell_words(solution.level.cell_of(move.state))
+        lines.append(
+            [
+                f"#{number} {where} {ARROWS[move.action]} not {ARROWS[best]} ",
+                (f"cost {decimal(cost, 2)}", BAD),
+            ]
+        )
+    return lines
+
+
+def match_lines(match: Match) -> list[Line]:
+    tally = match.tally
+    return [
+        [
+            f"{PLAYER} You ",
+            (str(tally["You"]), STRONG),
+            "  ",
+            (AGENT, "$accent"),
+            " Agent ",
+            (str(tally["Agent"]), STRONG),
+            "  Draws ",
+            (str(tally["Draw"]), STRONG),
+        ],
+        [("Against ", MUTED), match.opponent.value],
+        [("Teaching ", MUTED), ("on: it learns from you", GOOD) if match.teaching else "off"],
+    ]
+
+
+def news_lines(match: Match) -> list[Line]:
+    race = match.race
+    you = (
+        _move_words(race.you.moves[-1], race.you.outcome)
+        if race.you.moves
+        else ["Move with the arrows or wasd."]
+    )
+    if race.is_over:
+        return [
+            [RESULTS[race.winner], " ", *(you if race.you.moves else [])],
+            [AGENT_NEWS[race.agent.outcome], " ", ("r", KEY), " for a rematch."],
+        ]
+    if match.opponent_is_untrained and not race.you.moves:
+        return [
+            you,
+            [("The agent has not learned the way yet. ", BAD), ("t", KEY), " trains it first."],
+        ]
+    has_stopped = len(race.you.moves) >= len(race.agent.moves)
+    return [you, [(AGENT_NEWS[race.agent.outcome] * has_stopped, MUTED)]]
+
+
+def _move_words(move: Move, outcome: Outcome) -> Line:
+    slip: Line = (
+        [(f"Slipped {ACTION_NAMES[move.direction]}! ", "bold $primary")] if move.slipped else []
+    )
+    reward = (f"Reward {brief(move.reward, 4)}.", MUTED)
+    if outcome is Outcome.GOAL:
+        return [*slip, ("You reached the goal. ", GOOD), reward]
+    if move.fell:
+        fall = (
+            "You fell into a hole. "
+            if outcome is Outcome.HOLE
+            else "Off the cliff, and back to the start! "
+        )
+        return [*slip, (fall, BAD), reward]
+    return [
+        *slip,
+        ("Bump! ", BAD) if move.bumped else f"You moved {ACTION_NAMES[move.direction]}. ",
+        reward,
+    ]

@@ -1,0 +1,69 @@
+"""The reward and the steps of each episode, as full charts."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+
+from qtui.game.session import Session
+from qtui.tui.drawing.run_charts import RUN_TITLES, run_chart
+from qtui.tui.screens.keys import PACE_KEYS
+from qtui.tui.screens.session_screen import SessionScreen
+from qtui.tui.widgets.key_bar import BACK, HELP, Hint
+from qtui.tui.widgets.picture import Picture
+
+
+class RunCharts(Vertical):
+    def __init__(self) -> None:
+        self.pictures = {column: Picture(classes="panel") for column in RUN_TITLES}
+        for column, picture in self.pictures.items():
+            picture.border_title = RUN_TITLES[column]
+        picture.border_subtitle = "· episode  ━ average  ┄ optimum  e edit"
+        super().__init__(*self.pictures.values(), id="charts")
+        self._drawn: object = None
+
+    def draw(self, session: Session) -> None:
+        trainer, solution, edits = (
+            session.trainer,
+            session.referee.solution,
+            session.timeline.edit_episodes,
+        )
+        palette = next(iter(self.pictures.values())).palette
+        key = trainer.episodes, session.changes, solution, self.size, palette
+        if key != self._drawn and self.size:
+            self._drawn = key
+            for column, picture in self.pictures.items():
+                width, height = picture.size
+                picture.show(
+                    run_chart(trainer, solution, column, edits).draw(height, width, palette)
+                )
+
+
+class ChartsScreen(SessionScreen):
+    TITLE = "Charts"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "pause", "Pause or go on"),
+        *PACE_KEYS,
+        Binding("escape,C", "back", "Back to the grid"),
+    ]
+    HINTS = (
+        BACK,
+        Hint("space", "Pause", "screen.pause"),
+        Hint("+/−", "Speed", "screen.faster"),
+        Hint("t", "Turbo", "screen.turbo"),
+        HELP,
+    )
+
+    def compose_body(self) -> ComposeResult:
+        self.charts = RunCharts()
+        yield self.charts
+
+    def draw_picture(self) -> None:
+        """This screen has no grid."""
+
+    def draw_readouts(self) -> None:
+        super().draw_readouts()
+        self.charts.draw(self.session)

@@ -1,0 +1,106 @@
+"""Asking a question, asking for a line of text, and showing one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import ClassVar, NamedTuple
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Button, Input, OptionList, Static
+
+from qtui.base.errors import InputError
+from qtui.base.text import printable
+from qtui.tui.widgets.text import KEY, MUTED, plain
+
+
+class Answer(NamedTuple):
+    key: str
+    label: str
+    then: Callable[[], object]
+
+
+class Dialog(ModalScreen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close")]
+
+    def action_close(self) -> None:
+        if self.is_current:
+            self.dismiss()
+
+
+class Question(Dialog):
+    """Each answer has a key and a button. Escape does nothing and closes it."""
+
+    def __init__(self, question: str, *answers: Answer, cancel: str = "Cancel") -> None:
+        super().__init__()
+        self._question, self._answers = question, (*answers, Answer("esc", cancel, lambda: None))
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog"):
+            yield Static(Content("\n").join(map(plain, self._question.split("\n"))))
+            with Horizontal():
+                for answer in self._answers:
+                    yield Button(
+                        Content.assemble((answer.key, KEY), f" {answer.label}"),
+                        name=answer.key,
+                        compact=True,
+                    )
+
+    def on_key(self, event: events.Key) -> None:
+        if any(answer.key == event.key for answer in self._answers):
+            event.stop()
+            self._answer(event.key)
+
+    def on_button_pressed(self, event: Button.Pressed) -> None:
+        self._answer(event.button.name)
+
+    def _answer(self, key: str | None) -> None:
+        if self.is_current:
+            self.dismiss()
+            next(answer for answer in self._answers if answer.key == key).then()
+
+
+class Prompt(Dialog):
+    """It stays open, with the reason, for as long as `accept` raises `InputError`."""
+
+    def __init__(self, question: str, value: str, accept: Callable[[str], object]) -> None:
+        super().__init__()
+        self._question, self._value, self._accept = question, printable(value), accept
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog"):
+            yield Static(plain(self._question))
+            yield Input(self._value, compact=True)
+            yield Static(Content.styled("enter accepts, esc cancels", MUTED), id="reason")
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        if not self.is_current or not event.value.strip():
+            return
+        try:
+            then = self._accept(event.value.strip())
+        except InputError as error:
+            self.query_one("#reason", Static).update(Content.styled(str(error), "$warning"))
+            return
+        self.dismiss()
+        if callable(then):  # What to do once this dialog is out of the way.
+            then()
+
+
+class Menu(Dialog):
+    def __init__(self, title: str, options: list[Content], then: Callable[[int], object]) -> None:
+        super().__init__()
+        self._title, self._options, self._then = title, options, then
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog wide"):
+            yield Static(self._title, classes="heading")
+            yield OptionList(*self._options, compact=True)
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        if self.is_current:
+            self.dismiss()
+            self._then(event.option_index)

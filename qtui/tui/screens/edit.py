@@ -1,0 +1,227 @@
+"""Drawing on the level while the agent learns."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+
+from qtui.base.text import brief, counted, printable
+from qtui.game.brushwork import Brushwork
+from qtui.game.session import Session
+from qtui.tui import opening, saving
+from qtui.tui.drawing.cells import SYMBOLS, side_glyph, tile_colour
+from qtui.tui.drawing.palette import css
+from qtui.tui.readouts.progress import progress_lines, verdict_lines
+from qtui.tui.readouts.update import cell_words
+from qtui.tui.screens.dialogs import Prompt
+from qtui.tui.screens.keys import PACE_KEYS, VIEW_KEYS, ZOOM_KEYS, cursor_keys
+from qtui.tui.screens.session_screen import SessionScreen
+from qtui.tui.widgets.grid import Grid
+from qtui.tui.widgets.key_bar import BACK, HELP, Hint
+from qtui.tui.widgets.text import BAD, GOOD, KEY, MUTED, STRONG, Line, Span, TextPanel, length_of
+from qtui.world.level import parse_size
+
+BRUSHES_SHOWN = 10
+
+
+class EditScreen(SessionScreen):
+    TITLE = "Edit"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *cursor_keys("kljh"),
+        Binding("space", "toggle_wall", "Add or remove a wall"),
+        Binding("enter", "paint", "Paint with the brush"),
+        *(Binding(str((index + 1) % 10), f"brush({index})") for index in range(BRUSHES_SHOWN)),
+        Binding("tab", "next_brush", "Next brush (or 1 to 9)"),
+        Binding("G", "add_goal", "Add another goal"),
+        Binding("u", "undo", "Undo"),
+        Binding("ctrl+r", "redo", "Redo"),
+        Binding("R", "resize", "Resize the grid"),
+        Binding("shift+down", "grow(1, 0)", "Add a row"),
+        Binding("shift+up", "grow(-1, 0)", "Remove a row"),
+        Binding("shift+right", "grow(0, 1)", "Add a column"),
+        Binding("shift+left", "grow(0, -1)", "Remove a column"),
+        Binding("ctrl+n", "new", "New blank level"),
+        Binding("ctrl+s", "save", "Save the level"),
+        Binding("S", "save_as", "Save the level as…"),
+        Binding("o", "app.open", "Open a level or a run"),
+        Binding("P", "pause", "Pause or go on"),
+        Binding("x", "explore_again", "Explore again"),
+        *PACE_KEYS,
+        *VIEW_KEYS,
+        *ZOOM_KEYS,
+        Binding("ctrl+e", "exact_answer", "Cancel or redo a slow solve"),
+        Binding("escape,e", "back", "Stop editing"),
+    ]
+    HINTS = (
+        BACK,
+        Hint("space", "Wall", "screen.toggle_wall"),
+        Hint("enter", "Paint", "screen.paint"),
+        Hint("u", "Undo", "screen.undo"),
+        Hint("^r", "Redo", "screen.redo"),
+        Hint("^s", "Save", "screen.save"),
+        Hint("R", "Resize", "screen.resize"),
+        Hint("^n", "New", "screen.new"),
+        Hint("P", "Pause", "screen.pause"),
+        Hint("z/Z", "Zoom", "screen.zoom(1)"),
+        HELP,
+    )
+
+    def __init__(self, session: Session, like: Grid) -> None:
+        super().__init__(session)
+        session.apply_edits()
+        self.editor, self.brushwork = session.editor, Brushwork(session.editor)
+        self.grid.camera, self.grid.view = replace(like.camera, centre=None), like.view
+        self.grid.border_title = "Edit"
+        self.brushes, self.progress = (
+            TextPanel("brushes", "Brush"),
+            TextPanel("short-progress", "Progress"),
+        )
+        self.verdict, self.news = (
+            TextPanel("verdict", "Against the exact answer"),
+            TextPanel("update"),
+        )
+
+    def compose_body(self) -> ComposeResult:
+        with Horizontal(id="body"):
+            yield self.grid
+            yield Vertical(self.brushes, self.progress, self.verdict, id="side")
+        yield self.news
+
+    def on_mount(self) -> None:
+        self.brushes.styles.height = 2 + (min(len(self.editor.brushes), BRUSHES_SHOWN) + 1) // 2
+
+    def collect(self) -> object:
+        self.session.apply_edits()
+        self.cursor = self.brushwork.cursor = self.editor.level.clamped(self.brushwork.cursor)
+        return super().collect()
+
+    def draw_readouts(self) -> None:
+        super().draw_readouts()
+        trainer = self.session.trainer
+        self.brushes.show(self._brush_lines())
+        self.progress.show(progress_lines(trainer, self.progress.size.width))
+        self.verdict.show(verdict_lines(trainer, self.session.referee, self.verdict.size.width))
+        self.news.show(self._news_lines())
+
+    def _brush_lines(self) -> list[Line]:
+        palette, half, brushwork = self.qtui.palette, self.brushes.size.width // 2, self.brushwork
+        entries: list[list[Span]] = []
+        first = brushwork.chosen // BRUSHES_SHOWN * BRUSHES_SHOWN
+        for index, brush in enumerate(self.editor.brushes[first : first + BRUSHES_SHOWN], first):
+            tile, is_chosen = self.editor.level.tiles[brush], index == brushwork.chosen
+            colour = tile_colour(tile, palette)
+            ink = (
+                colour
+                if tile.kind.word == "wall" and palette.has_colour
+                else int(palette.ink_on(colour))
+            )
+            sample = SYMBOLS[tile.kind] + side_glyph(tile), f"{css(ink)} on {css(colour)}"
+            name = tile.kind.word if tile.reward is None else f"pays {brief(tile.reward)}"
+            key = str((index + 1) % 10) if index < BRUSHES_SHOWN else " "
+            entry: list[Span] = [
+                "▸" if is_chosen else " ",
+                (key, KEY),
+                " ",
+                sample,
+                (f" {name}"[: half - 5], STRONG * is_chosen),
+            ]
+            entries.append([*entry, " " * (half - length_of(entry))])
+        return [
+            [span for entry in entries[row : row + 2] for span in entry]
+            for row in range(0, len(entries), 2)
+        ]
+
+    def _news_lines(self) -> list[Line]:
+        level, trainer, cursor = self.editor.level, self.session.trainer, self.brushwork.cursor
+        shortest = trainer.dynamics.shortest_path
+        path = (
+            (f"Shortest path {counted(shortest, 'step')}", GOOD)
+            if shortest
+            else ("The goal is cut off: it cannot be reached", "bold $warning")
+        )
+        facts: Line = [
+            (cell_words(cursor), STRONG),
+            f" {level.kind_at(cursor).word} of {level.rows}×{level.cols}  ",
+            path,
+        ]
+        if self.brushwork.refusal:
+            return [facts, [(printable(self.brushwork.refusal), BAD)]]
+        if not self.editor.is_changed:
+            return [facts, [("Move with the arrows or hjkl, or drag with the mouse.", MUTED)]]
+        explores = trainer.settings.explore_after_edit
+        effect = (
+            "It keeps its table, and explores again."
+            if explores
+            else "It keeps its table, and ε is left alone."
+        )
+        return [facts, [("Unsaved. ", BAD), (effect, MUTED)]]
+
+    def on_grid_pointed(self, event: Grid.Pointed) -> None:
+        self.brushwork.point(event.cell, is_drag=event.is_drag, button=event.button)
+        self.redraw()
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self.brushes:
+            x, y = event.screen_offset - self.brushes.content_region.offset
+            if y >= 0:
+                self.action_brush(2 * y + (x >= self.brushes.size.width // 2))
+
+    def action_move(self, action: int) -> None:
+        self.brushwork.move(action)
+        self.redraw()
+
+    def action_brush(self, index: int) -> None:
+        self.brushwork.choose(index)
+        self.redraw()
+
+    def action_next_brush(self) -> None:
+        self.action_brush((self.brushwork.chosen + 1) % len(self.editor.brushes))
+
+    def action_toggle_wall(self) -> None:
+        self.brushwork.press(toggles_wall=True)
+        self.redraw()
+
+    def action_paint(self) -> None:
+        self.brushwork.press()
+        self.redraw()
+
+    def action_add_goal(self) -> None:
+        self.brushwork.press(extra_goal=True)
+        self.redraw()
+
+    def action_undo(self) -> None:
+        self.brushwork.refusal = "" if self.editor.undo() else "There is nothing to undo."
+        self.redraw()
+
+    def action_redo(self) -> None:
+        self.brushwork.refusal = "" if self.editor.redo() else "There is nothing to redo."
+        self.redraw()
+
+    def action_grow(self, rows: int, cols: int) -> None:
+        with self.reporting():
+            self._resize(self.editor.level.rows + rows, self.editor.level.cols + cols)
+
+    def action_resize(self) -> None:
+        size = "{}x{}".format(*self.editor.level.shape)
+        self.app.push_screen(
+            Prompt("New size, as ROWSxCOLS:", size, lambda text: self._resize(*parse_size(text)))
+        )
+
+    def _resize(self, rows: int, cols: int) -> None:
+        self.editor.end_stroke()
+        self.editor.resize(rows, cols)
+        self.redraw()
+
+    def action_new(self) -> None:
+        opening.new_blank_level(self.qtui)
+
+    def action_save(self) -> None:
+        saving.save_level(self.qtui, self.editor, self.redraw)
+
+    def action_save_as(self) -> None:
+        saving.save_level_as(self.qtui, self.editor, self.redraw)

@@ -1,0 +1,65 @@
+"""What the screen shows, and its keys, taken from its own bindings."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.widgets import Static
+
+from qtui.tui.screens.dialogs import Dialog
+from qtui.tui.widgets.text import KEY, MUTED
+
+ABOUT = {
+    "Watch": (
+        "The agent ● tries moves, and keeps a score, Q, for each move in each cell. Colour is a "
+        "cell's best score, and the arrow is the move that has it. With chance ε it moves at "
+        "random. ★ is a goal, ○ a hole and ▼ a cliff. The arrows or a click inspect a cell."
+    ),
+    "Edit": (
+        "The arrows or hjkl move the cursor. Dragging paints, and the right button rubs out. After "
+        "an edit that could matter, ε and all the values go up, so the agent looks again."
+    ),
+    "Play": (
+        "You are @, and move with the arrows or wasd. The agent ● makes one move for each of "
+        "yours, with the same luck. Reaching a goal with the higher return wins."
+    ),
+    "Compare": (
+        "The grids show one run of each agent. The curves are means of many runs. The reward earned "
+        "while exploring is not the value of the greedy policy: an agent can be worse at one and "
+        "better at the other. The digits start the experiments."
+    ),
+    "Charts": "Dots are episodes, the line is their moving average, and e marks an edit.",
+    "Open": "The arrows choose a level, and enter opens it.",
+}
+
+
+class HelpScreen(Dialog):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,q", "close")]
+
+    def __init__(self, topic: str, keys: list[tuple[str, str]]) -> None:
+        super().__init__()
+        self._topic, self._keys = topic, keys
+
+    def compose(self) -> ComposeResult:
+        columns = 2 if self.app.size.width >= 78 else 1
+        half = -(-len(self._keys) // columns)
+        with VerticalScroll(classes="dialog wide") as box:
+            box.border_title, box.border_subtitle = f"Help: {self._topic}", "↑↓ scroll, esc closes"
+            yield Static(Content.styled(ABOUT[self._topic] + "\n", MUTED))
+            yield Static(
+                Content("\n").join(self._row(self._keys[row::half]) for row in range(half))
+            )
+
+    def _row(self, keys: list[tuple[str, str]]) -> Content:
+        width = max(len(key) for key, _ in self._keys) + 1
+        return Content.assemble(
+            *(
+                part
+                for key, what in keys
+                for part in ((f"{key:{width}}", KEY), f"{what:{37 - width}}")
+            )
+        ).rstrip()

@@ -1,0 +1,22 @@
+"""The keys that several screens share."""
+
+from textual.binding import Binding
+
+ZOOM_KEYS = [Binding("z", "zoom(1)", "Zoom in"), Binding("Z", "zoom(-1)", "Zoom out")]
+VIEW_KEYS = [Binding("v", "view(1)", "Next view"), Binding("V", "view(-1)", "Previous view")]
+PACE_KEYS = [
+    Binding("n", "step", "One step"),
+    Binding("plus,equals_sign", "faster", "Faster", key_display="+"),
+    Binding("minus", "slower", "Slower", key_display="-"),
+    Binding("t", "turbo", "Turbo on or off"),
+    Binding("A", "automatic", "Automatic pace"),
+]
+
+
+def cursor_keys(*others: str) -> list[Binding]:
+    """The arrows, and other keys in the same order, which run `move` with an action."""
+    arrows = ("up", "right", "down", "left")
+    return [
+        Binding(",".join(keys), f"move({action})")
+        for action, keys in enumerate(zip(arrows, *others, strict=True))
+    ]

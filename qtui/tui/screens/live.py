@@ -1,0 +1,150 @@
+"""A screen that animates: it draws frames while something moves, and rests otherwise."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, ClassVar, cast
+
+from textual.app import ComposeResult
+from textual.screen import ModalScreen, Screen
+from textual.widgets import Static
+
+from qtui.base.errors import InputError
+from qtui.game.pace import Pace
+from qtui.tui.widgets.key_bar import Hint, KeyBar
+from qtui.tui.widgets.text import TextPanel
+
+if TYPE_CHECKING:
+    from qtui.tui.app import QtuiApp
+
+FRAME = 1 / 60
+READOUT_PERIOD = 1 / 12  # Numbers that change faster than this cannot be read.
+LONGEST_FRAME = 0.25
+SMALLEST = 60, 20
+
+
+class LiveScreen(Screen[None]):
+    AUTO_FOCUS = ""
+    HINTS: ClassVar[Sequence[Hint]] = ()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.title_bar, self.key_bar = TextPanel("title"), KeyBar()
+        self._next_frame: asyncio.TimerHandle | None = None
+        self._frame_at = self._readouts_at = 0.0
+        self._pictured: object = None
+        self._described: object = None
+
+    @property
+    def qtui(self) -> QtuiApp:
+        return cast("QtuiApp", self.app)
+
+    def compose(self) -> ComposeResult:
+        yield self.title_bar
+        yield from self.compose_body()
+        yield self.key_bar
+        yield Static(
+            "This terminal is too small.\nqtui needs {}×{}.".format(*SMALLEST), id="too-small"
+        )
+
+    def compose_body(self) -> ComposeResult:
+        yield from ()
+
+    def collect(self) -> object:
+        """Take in what has happened. What it returns changes whenever the screen should."""
+
+    def draw_picture(self) -> None:
+        """What is drawn in every frame."""
+
+    def draw_readouts(self) -> None:
+        """What is drawn a few times a second, and after every key."""
+
+    def proceed(self, seconds: float) -> bool:
+        """Let time pass. Returns whether another frame is needed."""
+        return False
+
+    def hints(self) -> Sequence[Hint]:
+        return self.HINTS
+
+    def redraw(self) -> None:
+        """Draw everything now, and start the frames again if they were resting."""
+        self._pictured = self._described = self._readouts_at = 0.0
+        self._frame()
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Show bad input as a message, and go on."""
+        try:
+            yield
+        except InputError as error:
+            self.qtui.tell(str(error), is_problem=True)
+
+    def action_back(self) -> None:
+        if self.is_current:
+            self.dismiss()
+
+    def on_screen_resume(self) -> None:
+        self.call_after_refresh(self.redraw)
+
+    def on_resize(self) -> None:
+        width, height = self.size
+        self.set_class(width < SMALLEST[0] or height < SMALLEST[1], "too-small")
+        self.set_class(width >= 110 and height >= 34, "roomy")
+        self.call_after_refresh(self.redraw)
+
+    def on_grid_moved(self) -> None:
+        self.redraw()
+
+    def _frame(self) -> None:
+        began = time.monotonic()
+        seconds = min(began - self._frame_at, LONGEST_FRAME) if self._next_frame else 0.0
+        if self._next_frame:
+            self._next_frame.cancel()
+        self._next_frame, self._frame_at = None, began
+        visible = [
+            screen for screen in self.app.screen_stack if not isinstance(screen, ModalScreen)
+        ]
+        if visible[-1:] != [self] or not self.is_running or not self.title_bar.size:
+            return
+
+        state = self.collect(), self.qtui.palette
+        if state != self._pictured:
+            self._pictured = state
+            self.draw_picture()
+        if state != self._described and began - self._readouts_at >= READOUT_PERIOD:
+            self._described, self._readouts_at = state, began
+            self.draw_readouts()
+            self.key_bar.offer(self.hints())
+        if self.proceed(seconds) or state != self._described:
+            # Textual's own timers drop a whole frame whenever one is late.
+            wait = max(0.002, FRAME - (time.monotonic() - began))
+            self._next_frame = asyncio.get_running_loop().call_later(
+                wait, self.call_later, self._frame
+            )
+
+
+class PacedScreen(LiveScreen):
+    """The actions behind PACE_KEYS, for a screen with a `pace`."""
+
+    @property
+    def pace(self) -> Pace:
+        raise NotImplementedError
+
+    def action_faster(self) -> None:
+        self.pace.faster()
+        self.redraw()
+
+    def action_slower(self) -> None:
+        self.pace.slower()
+        self.redraw()
+
+    def action_turbo(self) -> None:
+        self.pace.turbo = not self.pace.turbo
+        self.redraw()
+
+    def action_automatic(self) -> None:
+        self.pace.make_automatic()
+        self.redraw()

@@ -1,0 +1,89 @@
+"""Choosing a level, with a preview."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.widgets import OptionList
+
+from qtui.base.text import counted, printable
+from qtui.tui import opening
+from qtui.tui.drawing.scene import Scene
+from qtui.tui.drawing.views import BARE
+from qtui.tui.readouts.progress import title_line
+from qtui.tui.screens.live import LiveScreen
+from qtui.tui.widgets.grid import Grid
+from qtui.tui.widgets.key_bar import BACK, HELP, Hint
+from qtui.tui.widgets.text import MUTED, TextPanel, plain, retitle
+from qtui.world.bundled import bundled_level, bundled_paths
+from qtui.world.dynamics import dynamics_of
+
+_level = cache(bundled_level)
+
+
+class PickerScreen(LiveScreen):
+    TITLE = "Open"
+    AUTO_FOCUS = "OptionList"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("f", "file", "Open a file: a level, a map or a run"),
+        Binding("r", "random", "New random level"),
+        Binding("n", "blank", "New blank level"),
+        Binding("escape", "back", "Back"),
+    ]
+    HINTS = (
+        Hint("enter", "Open"),
+        Hint("f", "File or saved run", "screen.file"),
+        Hint("r", "Random level", "screen.random"),
+        Hint("n", "Blank level", "screen.blank"),
+        BACK,
+        HELP,
+    )
+
+    def compose_body(self) -> ComposeResult:
+        self.names = sorted(bundled_paths(), key=lambda name: (name != "maze", name != "tiny"))
+        self.choices = OptionList(*map(Content, self.names), id="levels", classes="panel")
+        self.choices.border_title = "Levels"
+        self.preview, self.about = (
+            Grid("grid", has_legend=False).add_class("panel"),
+            TextPanel("update"),
+        )
+        self.preview.view = BARE
+        yield Horizontal(self.choices, self.preview, id="body")
+        yield self.about
+
+    def draw_readouts(self) -> None:
+        level = _level(self.names[self.choices.highlighted or 0])
+        dynamics = dynamics_of(level)
+        self.title_bar.show([title_line("Pick a level", [], [], self.title_bar.size.width)])
+        self.preview.draw(Scene(dynamics))
+        facts = f"{level.rows}×{level.cols}, shortest path {counted(dynamics.shortest_path or 0, 'step')}"
+        retitle(
+            self.preview, plain(level.name), facts + f", slip {level.slip:.2g}" * (level.slip > 0)
+        )
+        self.about.show([[(printable(level.about), MUTED)]])
+
+    def on_option_list_option_highlighted(self) -> None:
+        self.redraw()
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.qtui.open_level(_level(self.names[event.option_index]))
+
+    def action_file(self) -> None:
+        opening.open_file(self.qtui)
+
+    def action_random(self) -> None:
+        opening.new_random_level(self.qtui)
+
+    def action_blank(self) -> None:
+        opening.new_blank_level(self.qtui)
+
+    def action_back(self) -> None:
+        if self.qtui.session:
+            super().action_back()
+        else:
+            self.app.exit()

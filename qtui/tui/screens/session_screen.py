@@ -1,0 +1,132 @@
+"""What the screens of one agent share: the grid, the title, the pace and the zoom."""
+
+from __future__ import annotations
+
+import time
+
+from qtui.game.pace import Pace
+from qtui.game.session import Session
+from qtui.learn.exploration import EXPLORATIONS
+from qtui.tui.drawing.scene import AGENT, Figure, Scene, Tint
+from qtui.tui.drawing.views import VIEWS
+from qtui.tui.readouts.progress import state_words, title_line
+from qtui.tui.screens.live import PacedScreen
+from qtui.tui.widgets.grid import Grid
+from qtui.tui.widgets.text import Line
+from qtui.world.moves import Cell, beside
+from qtui.world.policy import Ending
+
+
+class SessionScreen(PacedScreen):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session, self.grid = session, Grid("grid")
+        self.grid.add_class("panel")
+        self.grid.border_title = self.grid.view.title
+        self.cursor: Cell | None = None
+        self._speed_sample, self._speed = (0.0, 0), 0.0
+
+    @property
+    def pace(self) -> Pace:
+        return self.session.pace
+
+    def collect(self) -> object:
+        session, referee = self.session, self.session.referee
+        session.collect()
+        if self.cursor:
+            self.cursor = session.trainer.level.clamped(self.cursor)
+        solving = None if referee.judge or referee.failure else time.monotonic() // 0.1
+        walked = session.walk and session.walk.steps
+        return (
+            session.trainer.steps,
+            session.changes,
+            id(referee.verdict),
+            solving,
+            walked,
+            session.errand,
+        )
+
+    def proceed(self, seconds: float) -> bool:
+        is_idle = self.session.is_idle
+        self.session.proceed(seconds)
+        return not is_idle
+
+    def draw_picture(self) -> None:
+        session, palette = self.session, self.qtui.palette
+        trainer, verdict, walk = session.trainer, session.referee.verdict, session.walk
+        scene = Scene(trainer.dynamics, trainer, session.referee.judge, cursor=self.cursor)
+        if self.grid.view is VIEWS[-1] and scene.judge:
+            scene.route = None if trainer.level.slip else scene.judge.solution.route.states
+        elif verdict and verdict.route.ending is Ending.GOAL and not trainer.level.slip:
+            scene.route = verdict.route.states
+        is_slow = session.paused or session.pace.is_followable
+        if walk:
+            walked = walk.route.states[: walk.steps + 1]
+            scene.tints.append(
+                Tint(walked[:-1], palette.agent, 0.5, "" if palette.has_colour else "•")
+            )
+            scene.figures.append(Figure(int(walked[-1]), AGENT, palette.agent))
+        else:
+            scene.add_learner(palette, is_slow=is_slow)
+        agent = trainer.level.cell_of(scene.figures[0].state) if is_slow else None
+        self.grid.draw(scene, self.cursor or agent, session.changes)
+
+    def draw_readouts(self) -> None:
+        session, trainer = self.session, self.session.trainer
+        now, (then, steps) = time.monotonic(), self._speed_sample
+        if now - then > 0.5:
+            self._speed_sample, self._speed = (
+                (now, trainer.steps),
+                max(0, trainer.steps - steps) / (now - then),
+            )
+        settings = trainer.settings
+        facts = [trainer.rule.title, f"seed {settings.seed}"]
+        if settings.exploration != "epsilon-greedy":
+            facts.insert(1, EXPLORATIONS[settings.exploration].title)
+        if trainer.level.slip:
+            facts.insert(0, f"slip {trainer.level.slip:.2g}")
+        name = trainer.level.name + "*" * session.editor.is_changed
+        self.title_bar.show(
+            [title_line(name, facts, self.state_words(), self.title_bar.size.width)]
+        )
+
+    def state_words(self) -> Line:
+        return state_words(self.session, self._speed)
+
+    def action_pause(self) -> None:
+        self.session.toggle_pause()
+        self.redraw()
+
+    def action_step(self) -> None:
+        self.session.step()
+        self.redraw()
+
+    def action_turbo(self) -> None:
+        self.session.walk = None
+        super().action_turbo()
+
+    def action_explore_again(self) -> None:
+        self.session.explore_again()
+        self.qtui.tell("ε and all the values go up, so that every move gets another try.")
+        self.redraw()
+
+    def action_view(self, by: int) -> None:
+        self.grid.view = VIEWS[(VIEWS.index(self.grid.view) + by) % len(VIEWS)]
+        self.grid.border_title = self.grid.view.title
+        self.redraw()
+
+    def action_zoom(self, by: int) -> None:
+        self.grid.zoom(by, self.cursor or self.session.trainer.position)
+        self.redraw()
+
+    def action_move(self, action: int) -> None:
+        self.cursor = beside(self.cursor, action) if self.cursor else self.session.trainer.position
+        self.redraw()
+
+    def action_exact_answer(self) -> None:
+        referee = self.session.referee
+        if referee.failure:
+            referee.solve_again(self.session.trainer)
+        else:
+            referee.cancel()
+        self.redraw()

@@ -1,0 +1,222 @@
+"""Watching an agent learn: the main screen."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+
+from qtui.game.session import Session
+from qtui.game.tuning import knobs_of
+from qtui.tui import saving
+from qtui.tui.readouts.inspector import inspector_lines
+from qtui.tui.readouts.progress import progress_lines, reward_lines, verdict_lines
+from qtui.tui.readouts.update import update_lines, walk_lines
+from qtui.tui.screens.charts import ChartsScreen, RunCharts
+from qtui.tui.screens.compare import CompareScreen
+from qtui.tui.screens.dialogs import Answer, Question
+from qtui.tui.screens.edit import EditScreen
+from qtui.tui.screens.keys import PACE_KEYS, VIEW_KEYS, ZOOM_KEYS, cursor_keys
+from qtui.tui.screens.play import PlayScreen
+from qtui.tui.screens.session_screen import SessionScreen
+from qtui.tui.widgets.grid import Grid
+from qtui.tui.widgets.key_bar import BACK, HELP, Hint
+from qtui.tui.widgets.settings_panel import SETTINGS_HINTS, SettingsPanel
+from qtui.tui.widgets.text import TextPanel
+from qtui.tui.widgets.timeline_bar import TimelineBar
+
+SCRUB = 0.02
+
+
+class WatchScreen(SessionScreen):
+    TITLE = "Watch"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "pause", "Pause or go on"),
+        *PACE_KEYS,
+        Binding("N", "episode", "One episode"),
+        Binding("b", "back_step", "Back one step"),
+        Binding("B", "back_episode", "Back one episode"),
+        Binding("left_square_bracket", f"scrub({-SCRUB})", "Scrub back", key_display="["),
+        Binding("right_square_bracket", f"scrub({SCRUB})", "Scrub forward", key_display="]"),
+        Binding("home", "scrub(-1)", "To the first step"),
+        Binding("end", "scrub(1)", "To the latest step"),
+        Binding("g", "walk", "Walk the greedy route"),
+        Binding("r", "restart", "Forget and start again"),
+        Binding("x", "explore_again", "Explore again"),
+        *VIEW_KEYS,
+        *ZOOM_KEYS,
+        *cursor_keys(),
+        Binding("e", "edit", "Edit the level"),
+        Binding("p", "play", "Play against the agent"),
+        Binding("c", "compare", "Compare agents"),
+        Binding("C", "charts", "Charts"),
+        Binding("s", "settings", "Settings"),
+        Binding("y", "command_line", "Show the command line"),
+        Binding("o", "app.open", "Open a level or a run"),
+        Binding("ctrl+s", "save", "Save edits, or else the run"),
+        Binding("S", "save_run", "Save the run"),
+        Binding("ctrl+e", "exact_answer", "Cancel or redo a slow solve"),
+        Binding("escape", "back"),
+    ]
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.progress, self.timeline = TextPanel("counts"), TimelineBar("timeline")
+        self.reward = TextPanel("reward", "Reward per episode")
+        self.verdict = TextPanel("verdict", "Against the exact answer")
+        self.inspector = TextPanel("inspector", "Cell")
+        self.settings, self.charts, self.last_update = (
+            SettingsPanel(),
+            RunCharts(),
+            TextPanel("update"),
+        )
+
+    def compose_body(self) -> ComposeResult:
+        with Horizontal(id="body"):
+            yield self.grid
+            with Vertical(id="side"):
+                with Vertical(id="progress", classes="panel") as progress:
+                    progress.border_title = "Progress"
+                    yield from (self.progress, self.timeline)
+                yield from (self.reward, self.verdict, self.inspector, self.settings, self.charts)
+        yield self.last_update
+
+    def hints(self) -> Sequence[Hint]:
+        if self.settings.display:
+            return (*SETTINGS_HINTS, Hint("y", "Command line", "screen.command_line"), BACK, HELP)
+        return (
+            *([BACK] if self.cursor else []),
+            Hint("space", "Go on" if self.session.paused else "Pause", "screen.pause"),
+            Hint("n", "Step", "screen.step"),
+            Hint("+/−", "Speed", "screen.faster"),
+            Hint("v", "View", "screen.view(1)"),
+            Hint("e", "Edit", "screen.edit"),
+            Hint("p", "Play", "screen.play"),
+            Hint("c", "Compare", "screen.compare"),
+            Hint("s", "Settings", "screen.settings"),
+            Hint("t", "Turbo", "screen.turbo"),
+            Hint("b", "Rewind", "screen.back_step"),
+            Hint("g", "Walk", "screen.walk"),
+            Hint("z/Z", "Zoom", "screen.zoom(1)"),
+            Hint("C", "Charts", "screen.charts"),
+            Hint("o", "Open", "app.open"),
+            Hint("q", "Quit", "app.quit"),
+            HELP,
+        )
+
+    def draw_readouts(self) -> None:
+        super().draw_readouts()
+        session, trainer, referee = self.session, self.session.trainer, self.session.referee
+        self._arrange()
+        self.progress.show(progress_lines(trainer, self.progress.size.width))
+        self.timeline.draw(session.timeline)
+        self.last_update.show(
+            walk_lines(session.walk, trainer.level) if session.walk else update_lines(trainer)
+        )
+        if self.reward.size:
+            self.reward.show(reward_lines(trainer, referee, *self.reward.size))
+        if self.verdict.size:
+            self.verdict.show(verdict_lines(trainer, referee, self.verdict.size.width))
+        if self.cursor and self.inspector.size:
+            self.inspector.show(inspector_lines(session, self.cursor, self.inspector.size.width))
+        if self.settings.display:
+            self.settings.draw(knobs_of(trainer))
+        self.charts.draw(session)
+
+    def _arrange(self) -> None:
+        """The inspector and the settings take the place of other panels."""
+        wanted = {
+            "tuning": self.settings.display,
+            "inspecting": bool(self.cursor) and not self.settings.display,
+        }
+        for name, is_wanted in wanted.items():
+            if self.has_class(name) != is_wanted:
+                self.set_class(is_wanted, name)
+                self.call_after_refresh(self.redraw)
+
+    def on_grid_pointed(self, event: Grid.Pointed) -> None:
+        self.cursor = event.cell
+        self.redraw()
+
+    def on_timeline_bar_scrubbed(self, event: TimelineBar.Scrubbed) -> None:
+        self.session.scrub(event.share)
+        self.redraw()
+
+    def on_settings_panel_changed(self, event: SettingsPanel.Changed) -> None:
+        session, name = self.session, event.knob.field.name
+        if event.knob.is_of_level:
+            session.editor.set_rule(name, event.value)
+            session.editor.end_stroke()
+            session.apply_edits()
+        elif session.configure(session.trainer.given.but(**{name: event.value})):
+            self.qtui.tell(f"Starting again, with {event.knob.label} {event.value}.")
+        self.redraw()
+
+    def action_episode(self) -> None:
+        self.session.finish_episode()
+        self.redraw()
+
+    def action_back_step(self) -> None:
+        self.session.go_to(self.session.step_shown - 1)
+        self.redraw()
+
+    def action_back_episode(self) -> None:
+        self.session.go_to(self.session.timeline.start_of_episode())
+        self.redraw()
+
+    def action_scrub(self, by: float) -> None:
+        self.session.scrub_by(by)
+        self.redraw()
+
+    def action_walk(self) -> None:
+        self.session.walk_greedy_route()
+        self.redraw()
+
+    def action_restart(self) -> None:
+        self.session.restart()
+        self.redraw()
+
+    def action_edit(self) -> None:
+        self.app.push_screen(EditScreen(self.session, self.grid))
+
+    def action_play(self) -> None:
+        self.app.push_screen(PlayScreen(self.session))
+
+    def action_compare(self) -> None:
+        self.app.push_screen(CompareScreen(self.session))
+
+    def action_charts(self) -> None:
+        self.app.push_screen(ChartsScreen(self.session))
+
+    def action_settings(self) -> None:
+        self.settings.toggle()
+        self.redraw()
+
+    def action_command_line(self) -> None:
+        command, editor = self.session.command_line(), self.session.editor
+        caveat = "\n\nSave the level first, with ctrl+s." * (
+            editor.is_changed or not editor.source.path
+        )
+        copy = Answer("c", "Copy", lambda: self.app.copy_to_clipboard(command))
+        self.app.push_screen(
+            Question(f"To repeat these settings:\n\n{command}{caveat}", copy, cancel="Close")
+        )
+
+    def action_save(self) -> None:
+        if self.session.editor.is_changed:
+            saving.save_level(self.qtui, self.session.editor, self.redraw)
+        else:
+            self.action_save_run()
+
+    def action_save_run(self) -> None:
+        saving.save_run(self.qtui, self.session)
+
+    def action_back(self) -> None:
+        if self.settings.display:
+            self.settings.toggle()
+        else:
+            self.cursor = self.session.walk = None
+        self.redraw()

@@ -1,0 +1,49 @@
+"""The line of keys at the foot of a screen."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from textual import events
+
+from qtui.tui.widgets.text import KEY, Span, TextPanel, length_of
+
+
+class Hint(NamedTuple):
+    keys: str
+    label: str
+    action: str = ""  # What a click does.
+
+
+ESSENTIAL = 9  # Hints that are packed closer rather than dropped.
+HELP = Hint("?", "Help", "app.help")
+BACK = Hint("esc", "Back", "screen.back")
+
+
+class KeyBar(TextPanel):
+    """Where there is no room, hints drop off from the last but one."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._ends: list[tuple[int, Hint]] = []
+
+    def offer(self, hints: Sequence[Hint]) -> None:
+        def fits(hints: Sequence[Hint], gap: int) -> bool:
+            return sum(len(h.keys + h.label) + 1 + gap for h in hints) - gap <= self.size.width
+
+        shown = list(hints)
+        gap = 2 if fits(shown[:ESSENTIAL], 2) else 1
+        while len(shown) > 1 and not fits(shown, gap):
+            del shown[-2]
+        line: list[Span] = []
+        self._ends = []
+        for hint in shown:
+            line += [(hint.keys, KEY), f" {hint.label}{' ' * gap}"]
+            self._ends.append((length_of(line), hint))
+        self.show([line])
+
+    async def on_click(self, event: events.Click) -> None:
+        hint = next((hint for end, hint in self._ends if event.x < end), None)
+        if hint and hint.action:
+            await self.run_action(hint.action)

@@ -1,0 +1,58 @@
+"""A widget that shows a canvas, and repaints only the stretches that change."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import cast
+
+from rich.color import Color
+from rich.segment import Segment
+from rich.style import Style
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
+
+from qtui.tui.drawing.canvas import Canvas
+from qtui.tui.drawing.palette import Palette
+from qtui.tui.look import Themed
+
+
+@lru_cache(maxsize=16_384)
+def _style(ink: int, paper: int) -> Style:
+    colours = (Color.from_rgb(rgb >> 16, rgb >> 8 & 255, rgb & 255) for rgb in (ink, paper))
+    return Style.from_color(*colours)
+
+
+class Picture(Widget):
+    ALLOW_SELECT = False
+
+    def __init__(self, id: str | None = None, classes: str | None = None) -> None:
+        super().__init__(id=id, classes=classes)
+        self.canvas = Canvas.blank(0, 0, 0, 0)
+        self.auto_links = False
+
+    @property
+    def palette(self) -> Palette:
+        return cast(Themed, self.app).palette
+
+    def blank_canvas(self) -> Canvas:
+        return Canvas.blank(
+            self.size.height, self.size.width, self.palette.muted, self.palette.background
+        )
+
+    def show(self, canvas: Canvas) -> None:
+        earlier, self.canvas = self.canvas, canvas
+        if earlier.glyph.shape != canvas.glyph.shape:
+            self.refresh()
+        elif canvas.glyph.size:
+            regions = [Region(x, y, width, 1) for y, x, width in canvas.changes(earlier)]
+            if regions:
+                self.refresh(*regions)
+
+    def render_line(self, y: int) -> Strip:
+        palette, width = self.palette, self.size.width
+        if y >= self.canvas.height or self.canvas.width != width:
+            return Strip.blank(width, _style(palette.text, palette.background))
+        return Strip(
+            [Segment(text, _style(ink, paper)) for text, ink, paper in self.canvas.runs(y)], width
+        )
