@@ -35,9 +35,9 @@ def jitable(function: Callable[Parameters, Result]) -> Callable[Parameters, Resu
 
 
 @contextmanager
-def eagerly() -> Iterator[None]:
+def eagerly(wanted: bool = True) -> Iterator[None]:
     """Compile every kernel used within, however small its job."""
-    token = _eager.set(True)
+    token = _eager.set(wanted or _eager.get())
     try:
         yield
     finally:

@@ -90,9 +90,8 @@ def _print_table(out: Printer, comparison: Comparison) -> None:
     late = min(100, max(1, comparison.episodes // 5))
     arms = comparison.arms
     width = max(len(arm.label) for arm in arms)
-    out.say(
-        f"{counted(comparison.runs, 'run')} of {counted(comparison.episodes, 'episode')} each, in {comparison.seconds:.2f} s\n"
-    )
+    runs, episodes = counted(comparison.runs, "run"), counted(comparison.episodes, "episode")
+    out.say(f"{runs} of {episodes} each, in {comparison.seconds:.2f} s\n")
     out.say(f"{'':{width}}  {f'Last {late:,} episodes':>24}  At the end")
     out.say(f"{'':{width}}  {'Reward':>12}{'Steps':>12}  Greedy value")
     for arm in arms:

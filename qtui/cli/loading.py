@@ -45,7 +45,10 @@ def _same_map(named: Level, saved: Level) -> bool:
     """Whether they differ only in what flags could have changed when the run began."""
     movable = (Kind.FLOOR, Kind.START, Kind.GOAL)
     fixed = [np.where(np.isin(each.kinds, movable), 0, each.kinds) for each in (named, saved)]
-    return np.array_equal(fixed[0], fixed[1]) and (named.rewards, named.wind) == (saved.rewards, saved.wind)
+    return np.array_equal(fixed[0], fixed[1]) and (named.rewards, named.wind) == (
+        saved.rewards,
+        saved.wind,
+    )
 
 
 def check_reachable(level: Level) -> None:

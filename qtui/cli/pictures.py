@@ -75,7 +75,8 @@ def plot_run(trainer: Trainer, solution: Solution, path: Path) -> None:
 
 def plot_comparison(comparison: Comparison, path: Path) -> None:
     arms = comparison.arms
-    title = f"{printable(comparison.level.name)}: mean of {counted(comparison.runs, 'run')}, with 95% bands"
+    runs = counted(comparison.runs, "run")
+    title = f"{printable(comparison.level.name)}: mean of {runs}, with 95% bands"
     with _figure(path, title, (13, 4.4 + len(arms) // 4 * 0.25)) as figure:
         for axes, name in zip(figure.subplots(1, 3), ("returns", "steps", "greedy"), strict=True):
             for index, arm in enumerate(arms):

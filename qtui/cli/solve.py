@@ -9,22 +9,19 @@ from qtui.base.text import counted, decimal
 from qtui.cli.loading import level_from
 from qtui.cli.options import settings_from
 from qtui.cli.output import Printer, finite, finite_list, print_json, progress_bar
-from qtui.learn.defaults import in_force
+from qtui.learn.api import solve
 from qtui.learn.diagnosis import FLAWS
 from qtui.learn.judge import Judge
-from qtui.world.dynamics import dynamics_of
-from qtui.world.solver import Solution, solve_exactly
+from qtui.world.solver import Solution
 
 WIDEST_VALUES = 24  # Columns.
 
 
 def run(options: Namespace) -> int:
     level, out = level_from(options), Printer(options)
-    dynamics = dynamics_of(level)
-    gamma = in_force(settings_from(options), dynamics).gamma
-    out.heading(level, {"gamma": gamma})
     with progress_bar("Solving") as show:
-        solution = solve_exactly(dynamics, gamma, show)
+        solution = solve(level, settings_from(options), show)
+    out.heading(level, {"gamma": solution.gamma})
     flaw = Judge(solution).flaw
     if options.json:
         print_json(
@@ -33,7 +30,7 @@ def run(options: Namespace) -> int:
                 "cols": level.cols,
                 "start": level.start,
                 "goals": level.goals,
-                "gamma": gamma,
+                "gamma": solution.gamma,
                 "slip": level.slip,
                 "reachable": solution.reachable,
                 "shortest_path": solution.shortest_path,

@@ -142,8 +142,6 @@ def _print_result(
     out.say(
         f"{counted(trainer.episodes, 'episode')}, {counted(trainer.steps, 'step')}, {seconds:.2f} s"
     )
-    if not trainer.level.slip and verdict.steps_to_goal:
-        out.say(
-            f"Greedy route: {counted(verdict.steps_to_goal, 'step')}, shortest {best.shortest_path:,}"
-        )
+    if not trainer.level.slip and (steps := verdict.steps_to_goal):
+        out.say(f"Greedy route: {counted(steps, 'step')}, shortest {best.shortest_path:,}")
     out.say(f"Greedy value: {decimal(verdict.value, 4)}, best {decimal(best.start_value, 4)}")

@@ -16,8 +16,8 @@ SEARCH_TIME = 0.2  # Seconds to spend on finding an earlier opponent.
 
 
 class Opponent(Enum):
-    CURRENT = "the agent as it is now"
-    EARLIER = "an earlier, weaker agent"
+    CURRENT = "the current agent"
+    EARLIER = "its earlier self"
     PERFECT = "the perfect policy"
 
 

@@ -56,7 +56,7 @@ class Pace:
         """`usual_steps` is how long learning should take. At the optimum, it should `stroll`."""
         if stroll:
             self.automatic = STROLL
-            self.rewind(SPREADING)
+            self._elapsed = SPREADING
         else:
             self._elapsed += seconds
             late = max(0.0, self._elapsed - PATIENCE) / LATE_DOUBLING * hurry

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
-from qtui.game.background import compiling, in_background
+from qtui.game.background import compiling
 from qtui.game.editor import Editor
 from qtui.game.pace import AFTER_EDIT, Pace
 from qtui.game.referee import Referee
@@ -22,6 +22,8 @@ from qtui.world.policy import Route, route_of
 AT_ONCE = 2_000_000  # Updates that compiled code does before a person notices.
 AT_ONCE_UNCOMPILED = 2_000
 WALK_SPEED, LONGEST_WALK, WALK_REST = 10, 6.0, 0.8  # Cells a second, and seconds.
+
+_learner = ThreadPoolExecutor(1)
 
 
 @dataclass
@@ -217,7 +219,7 @@ class Session:
         compiling(timeline.trainer.settings)
         within_frame = timeline.trainer.steps + max(1, self._steps_at_once // 20)
         if step > within_frame and timeline.trainer.kernel.ready:
-            self._learning = in_background(lambda: timeline.forward(step, episode))
+            self._learning = _learner.submit(timeline.forward, step, episode)
         else:
             timeline.forward(min(step, within_frame), episode)
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 
+from qtui.base.jit import HEAVY, eagerly
 from qtui.learn.comparison import Comparison, Vary
 from qtui.learn.defaults import header_settings, in_force
 from qtui.learn.settings import Settings
@@ -29,10 +31,18 @@ def load_level(
     return loaded
 
 
-def solve(level: Level, settings: Settings | None = None) -> Solution:
-    """The exact answer, at the γ that a trainer with these settings would use."""
-    dynamics = dynamics_of(level)
-    return solve_exactly(dynamics, in_force(settings or Settings(), dynamics).gamma)
+def solve(
+    level: Level,
+    settings: Settings | None = None,
+    report: Callable[[float], object] = lambda share: None,
+) -> Solution:
+    """The exact answer, at the γ that a trainer with these settings would use.
+
+    A long solve calls `report` with the share done.
+    """
+    with eagerly(level.cells.size >= HEAVY):
+        dynamics = dynamics_of(level)
+        return solve_exactly(dynamics, in_force(settings or Settings(), dynamics).gamma, report)
 
 
 def compare(

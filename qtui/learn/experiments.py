@@ -11,7 +11,10 @@ from qtui.world.level import Level, tile_for
 from qtui.world.moves import Cell
 from qtui.world.tiles import Kind
 
-LOOK_FOR = "What an agent earns while exploring is not what its greedy policy is worth. Press x for ready-made experiments, or a to vary any setting."
+LOOK_FOR = (
+    "What an agent earns while exploring is not what its greedy policy is worth. "
+    "Press x for ready-made experiments, or a to vary any setting."
+)
 STEADY = Settings(epsilon=0.1, epsilon_schedule="constant")
 
 
@@ -45,14 +48,14 @@ def first_experiment(trainer: Trainer) -> Experiment:
 EXPERIMENTS = (
     Experiment(
         "Q-learning against SARSA on the cliff",
-        "SARSA earns more while exploring, yet Q-learning's greedy policy is the better one.",
+        "SARSA earns more while exploring, yet Q-learning's greedy policy is better.",
         "cliff",
         {"algorithm": ("q-learning", "sarsa")},
         STEADY.but(alpha=0.5),
     ),
     Experiment(
         "Double Q against overestimation",
-        "Q-learning rates the start above its true value. Double Q errs on the low side.",
+        "Q-learning rates the start above its true value; Double Q errs low.",
         "casino",
         {"algorithm": ("q-learning", "double-q")},
         Settings(alpha=0.1, epsilon=0.5, epsilon_schedule="constant"),
@@ -61,21 +64,21 @@ EXPERIMENTS = (
     ),
     Experiment(
         "Learning rates under slip",
-        "A large α learns first, but chases the noise and never settles on the best policy.",
+        "A large α chases the noise, and never settles on the best policy.",
         "four-by-three",
         {"alpha": (0.02, 0.1, 0.9)},
         STEADY.but(epsilon=0.3),
     ),
     Experiment(
         "Three ways to explore",
-        "UCB tries what it knows least about, so it wastes the fewest steps on walls.",
+        "UCB tries what it knows least about, so it wastes the fewest steps.",
         "obstacles",
         {"exploration": ("epsilon-greedy", "softmax", "ucb")},
         episodes=300,
     ),
     Experiment(
         "Planning steps on the Dyna maze",
-        "With 0, 5 and 50 planning steps, it takes about 25, 5 and 3 episodes to learn.",
+        "With 0, 5 and 50 planning steps, it needs about 25, 5 and 3 episodes.",
         "dyna",
         {"planning_steps": (0, 5, 50)},
         STEADY.but(algorithm="dyna-q"),
@@ -84,7 +87,7 @@ EXPERIMENTS = (
     ),
     Experiment(
         "Dyna-Q against Dyna-Q+ as a shortcut opens",
-        "A gap opens at episode 60. Only Dyna-Q+ is curious enough to go and find it.",
+        "A gap opens at episode 60. Only Dyna-Q+ is curious enough to find it.",
         "shortcut",
         {"algorithm": ("dyna-q", "dyna-q-plus")},
         STEADY.but(alpha=1.0, planning_steps=20, explore_after_edit=False),

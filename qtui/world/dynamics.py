@@ -15,7 +15,7 @@ from qtui.world.search import UNREACHED, distances_from
 from qtui.world.tiles import Kind, Rewards
 
 SHORTEST_HORIZON = 20  # That of γ = 0.95.
-SAMPLE = 6000
+SAMPLE = 3000
 
 
 class Tables(NamedTuple):

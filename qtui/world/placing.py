@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from qtui.base.errors import InputError
 from qtui.world.dynamics import destinations
 from qtui.world.level import Level
 from qtui.world.moves import Cell
-from qtui.world.search import farthest_from, in_largest_region
+from qtui.world.search import edge_of_largest_region, farthest_from
 from qtui.world.tiles import Kind
 
 
@@ -34,17 +32,14 @@ def with_markers(level: Level, start: Cell | None, goal: Cell | None) -> Level:
 
 def place_far_apart(level: Level) -> Level:
     """The level with whichever of start and goal it lacks, connected and far from the other."""
-    kinds = level.kinds.ravel()
-    is_floor = kinds == Kind.FLOOR
     next_state, _ = destinations(level)
+    is_floor = level.kinds.ravel() == Kind.FLOOR
     usable = is_floor[next_state]
-    placed = np.flatnonzero((kinds == Kind.START) | (kinds == Kind.GOAL))
-    anchor = int(placed[0]) if len(placed) else in_largest_region(next_state, usable, is_floor)
-    for kind in (Kind.START, Kind.GOAL):
-        if kind not in kinds:
-            is_floor = level.kinds.ravel() == Kind.FLOOR
-            farthest = farthest_from(anchor, next_state, usable, is_floor)
-            if farthest is None:
-                raise InputError("no two floor cells are connected, so there is nowhere to go.")
-            level, anchor = level.with_only(kind, level.cell_of(farthest)), farthest
-    return level
+    if Kind.START not in level.kinds and Kind.GOAL not in level.kinds:
+        edge = edge_of_largest_region(next_state, usable, is_floor)
+        level, is_floor[edge] = level.with_only(Kind.GOAL, level.cell_of(edge)), False
+    lacking, anchor = (Kind.START, level.goals[0]) if level.goals else (Kind.GOAL, level.start)
+    farthest = farthest_from(level.state_of(anchor), next_state, usable, is_floor)
+    if farthest is None:
+        raise InputError("no two floor cells are connected, so there is nowhere to go.")
+    return level.with_only(lacking, level.cell_of(farthest))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from qtui.base.arrays import Flags, Ints
@@ -13,7 +15,7 @@ UNREACHED = 2**30
 def distances_from(source: int, next_state: Ints, usable: Flags) -> Ints:
     """The fewest moves from the source to each state, by the (state, direction) pairs usable."""
     distance, queue = _workspace(len(next_state))
-    _outward.suited_to(len(next_state))(source, next_state, usable, distance, queue)
+    _run(_outward, source, next_state, usable, distance, queue)
     return distance
 
 
@@ -33,10 +35,20 @@ def farthest_from(source: int, next_state: Ints, usable: Flags, among: Flags) ->
     return int(np.argmax(np.where(reached, distance, -1))) if reached.any() else None
 
 
-def in_largest_region(next_state: Ints, usable: Flags, among: Flags) -> int:
-    """One of the given states, from the largest connected region."""
-    workspace = _workspace(len(next_state))
-    return _largest.suited_to(len(next_state))(among, next_state, usable, *workspace)
+def edge_of_largest_region(next_state: Ints, usable: Flags, among: Flags) -> int:
+    """One of the given states, at a far end of the largest connected region."""
+    return _run(_largest, among, next_state, usable, *_workspace(len(next_state)))
+
+
+def _run(kernel: Kernel[..., int], first: object, next_state: Ints, *arrays: Any) -> int:
+    """A level is searched before its first frame, so numba is worth waiting for only if it is vast.
+
+    Plain Python reads memory views several times faster than it reads arrays.
+    """
+    search = kernel.suited_to(len(next_state) / 5)
+    if search is kernel.plain:
+        return search(first, next_state.data, *(array.data for array in arrays))
+    return search(first, next_state, *arrays)
 
 
 def _workspace(states: int) -> tuple[Ints, Ints]:
@@ -70,7 +82,7 @@ def _largest(among: Flags, next_state: Ints, usable: Flags, distance: Ints, queu
         if among[state] and distance[state] == UNREACHED:
             size = _flood(state, next_state, usable, distance, queue)
             if size > most:
-                best, most = state, size
+                best, most = queue[size - 1], size
     return best
 
 

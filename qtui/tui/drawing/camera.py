@@ -23,7 +23,8 @@ class Zoom(NamedTuple):
 
     @property
     def has_four_numbers(self) -> bool:
-        return self.width >= 11 and self.height >= 3
+        """Such a cell gives its last row and column to a gutter, to keep its numbers apart."""
+        return self.width >= 11
 
 
 SHRINKS = (
@@ -52,10 +53,9 @@ SHRINKS = (
     256,
     512,
 )
-CLOSE_ZOOMS = tuple(
-    Zoom(*size)
-    for size in ((2, 1), (3, 1), (4, 2), (5, 2), (7, 3), (9, 4), (11, 4), (13, 5), (15, 7), (21, 9))
-)
+SIZES = ((2, 1), (3, 1), (4, 2), (5, 2), (7, 3), (9, 4), (11, 4), (14, 6), (18, 8), (22, 10))
+CLOSE_ZOOMS = tuple(Zoom(width, height) for width, height in SIZES)
+FOUR_NUMBERS = next(zoom for zoom in CLOSE_ZOOMS if zoom.has_four_numbers)
 PIXEL_ZOOMS = (*(Zoom(1, 0.5, (n, n)) for n in reversed(SHRINKS)), *CLOSE_ZOOMS)
 # Half blocks mean nothing without colour, or in ASCII.
 PLAIN_ZOOMS = (*(Zoom(1, 1, (2 * n, n)) for n in reversed(SHRINKS)), Zoom(1, 1), *CLOSE_ZOOMS)
@@ -65,27 +65,44 @@ PLAIN_ZOOMS = (*(Zoom(1, 1, (2 * n, n)) for n in reversed(SHRINKS)), Zoom(1, 1),
 class Camera:
     zooms: tuple[Zoom, ...] = PIXEL_ZOOMS
     chosen: Zoom | None = None  # None picks the largest that fits.
-    centre: Cell | None = None  # None until it has been shown something.
+    centre: Cell | None = None
+    automatic: Zoom = CLOSE_ZOOMS[0]
+    followed: Cell | None = None
 
-    def fitting(self, shape: Cell, height: int, width: int) -> Zoom:
-        fits = (
-            z
-            for z in reversed(self.zooms)
-            if Frame.blocks(shape, z, height, width) == _all_blocks(shape, z)
-        )
-        return next(fits, self.zooms[0])
+    def fitting(self, level: Level, height: int, width: int) -> Zoom:
+        # Rather than shrink a maze, leave out its outer wall.
+        for zoom in reversed(self.zooms):
+            shape = _inside(level) if zoom.width == 1 and zoom.span == (1, 1) else level.shape
+            if Frame.blocks(shape, zoom, height, width) == _all_blocks(shape, zoom):
+                return zoom
+        return self.zooms[0]
 
-    def step(self, by: int, now: Zoom, fit: Zoom) -> None:
+    def frame(
+        self, level: Level, height: int, width: int, follow: Cell | None, needs_numbers: bool
+    ) -> Frame:
+        """What to show. It moves only when `follow` has moved out of sight."""
+        self.automatic = self.fitting(level, height, width)
+        if not self.chosen and (self.automatic.has_four_numbers or not needs_numbers):
+            return Frame(level, self.automatic, height, width, (level.rows // 2, level.cols // 2))
+        if needs_numbers and not self.automatic.has_four_numbers:
+            self.automatic = FOUR_NUMBERS
+        zoom = self.chosen or self.automatic
+        frame = Frame(level, zoom, height, width, self.centre or follow or level.start)
+        if follow and follow != self.followed and not frame.shows_well(follow):
+            frame = Frame(level, zoom, height, width, follow)
+        self.followed, self.centre = follow, frame.centre
+        return frame
+
+    def step(self, by: int, towards: Cell) -> None:
         """Zoom in or out. Zooming out ends at the automatic size, or where arrows would go."""
-        index = self.zooms.index(now) + by
+        zooms, now = self.zooms, self.chosen or self.automatic
+        index = zooms.index(now) + by
         # Overviews differ little from one to the next, so zooming in halves their shrink.
-        while by > 0 and self.zooms[min(index, len(self.zooms) - 1)].span[1] > max(
-            1, now.span[1] // 2
-        ):
+        while by > 0 and now.span[1] > 1 and zooms[index].span[1] > now.span[1] // 2:
             index += 1
-        least = min(self.zooms.index(fit), len(self.zooms) - len(CLOSE_ZOOMS) - 1)
-        zoom = self.zooms[min(max(index, least), len(self.zooms) - 1)]
-        self.chosen = None if zoom == fit else zoom
+        least = min(zooms.index(self.automatic), len(zooms) - len(CLOSE_ZOOMS) - 1)
+        zoom = zooms[min(max(index, least), len(zooms) - 1)]
+        self.chosen, self.centre = None if zoom == self.automatic else zoom, towards
 
 
 class Frame:
@@ -97,7 +114,6 @@ class Frame:
         all_rows, all_cols = _all_blocks(level.shape, zoom)
         self.top = min(max(centre[0] // zoom.span[0] - self.rows // 2, 0), all_rows - self.rows)
         self.left = min(max(centre[1] // zoom.span[1] - self.cols // 2, 0), all_cols - self.cols)
-        self.is_whole = (self.rows, self.cols) == (all_rows, all_cols)
         self.height, self.width = int(np.ceil(self.rows * zoom.height)), self.cols * zoom.width
         self.y, self.x = max(0, (height - self.height) // 2), max(0, (width - self.width) // 2)
 
@@ -141,6 +157,12 @@ class Frame:
         return self.level.cell_of(
             self.states[int((y - self.y) / self.zoom.height), (x - self.x) // self.zoom.width]
         )
+
+
+@lru_cache(maxsize=2)
+def _inside(level: Level) -> Cell:
+    rim = np.concatenate([level.kinds[[0, -1]].ravel(), level.kinds[:, [0, -1]].ravel()])
+    return (level.rows - 2, level.cols - 2) if (rim == Kind.WALL).all() else level.shape
 
 
 def _all_blocks(shape: Cell, zoom: Zoom) -> Cell:

@@ -77,7 +77,7 @@ class Cells:
         self._show_figures(scene)
 
         strong = palette.ink_on(self.paper)
-        quiet = self.is_open & self.is_plain & ~on_route
+        quiet = self.is_open & self.is_plain & ~on_route & (frame.zoom.width < 5)  # Not numbers.
         self.ink: Ints = np.where(quiet, mixed(strong, self.paper, 0.42), strong)
         self.ink[(self.kinds == Kind.HOLE) & self.is_plain] = 0xFF9A76
         self.side_ink: Ints = strong
@@ -103,7 +103,7 @@ class Cells:
 
     def _shade_walls(self, walled: Floats) -> None:
         # Even a thin wall must show, and in few shades, as each needs a style.
-        share = np.ceil(np.sqrt(walled) * 4) / 5 * (self.kinds == Kind.FLOOR)
+        share = (0.4 * (walled > 0) + 0.3 * (walled > 0.55)) * (self.kinds == Kind.FLOOR)
         self.paper = mixed(self.paper, self.palette.wall, share)
         self.glyph[share > 0.5] = ord("█")
 

@@ -15,6 +15,7 @@ from qtui.tui.drawing.palette import Palette, mixed
 
 # Each series has its own stroke, so that they differ without colour too.
 STROKES = ("━┃┏┓┗┛", "─│╭╮╰╯", "═║╔╗╚╝", "╌╎┌┐└┘")
+FLATS = {stroke[0] for stroke in STROKES}
 BARS = "▁▂▃▄▅▆▇█"
 GUTTER = 7
 
@@ -91,7 +92,7 @@ class _Plot:
             for y in range(height):
                 self.canvas.write(y, x, "╎" if y else "e", palette.bad)
         for index, series in enumerate(drawn):
-            self._line(self._resampled(series.x, series.y), STROKES[index % 4], colours[index])
+            self._line(self._resampled(series.x, series.y), index, colours[index])
 
     def _columns(self, x: Floats | Ints) -> Ints:
         share = np.clip((x - self.first) / max(self.last - self.first, 1), 0, 1)
@@ -123,18 +124,21 @@ class _Plot:
             upper, lower = edges
             top, bottom = self._rows(np.nan_to_num(upper)), self._rows(np.nan_to_num(lower))
             rows = np.arange(canvas.height)[:, None]
-            inside = (rows >= top) & (rows <= bottom) & np.isfinite(upper) & (bottom > top)
+            is_wide = (upper - lower) * canvas.height > (self.high - self.low) / 2
+            inside = (rows >= top) & (rows <= bottom) & is_wide
             if palette.has_colour:
                 canvas.paper[inside] = mixed(canvas.paper[inside], colour, 0.2)
             else:
                 canvas.glyph[inside] = ord("░")
 
-    def _line(self, values: Floats, stroke: str, colour: int) -> None:
-        flat, upright, down_right, down_left, up_right, up_left = map(ord, stroke)
+    def _line(self, values: Floats, turn: int, colour: int) -> None:
+        flat, upright, down_right, down_left, up_right, up_left = map(ord, STROKES[turn % 4])
         columns = np.flatnonzero(np.isfinite(values))
         rows = self._rows(values[columns]).tolist()
         glyph, ink = self.canvas.glyph, self.canvas.ink
         for x, before, y in zip(columns.tolist(), rows[:1] + rows, rows, strict=False):
+            if y == before and chr(glyph[y, x]) in FLATS and (x + 3 * turn) % 9 > 2:
+                continue  # Lines that lie on each other take turns, so that each shows.
             span = np.s_[min(before, y) : max(before, y) + 1, x]
             glyph[span], ink[span] = upright if y != before else flat, colour
             if y != before:
@@ -158,7 +162,7 @@ def sparkline(values: Floats, width: int, height: int) -> list[str]:
     means = np.add.reduceat(values, edges[:-1]) / np.diff(edges)
     # Early episodes are often a hundred times worse, and would flatten all the rest.
     below_best = np.log1p((means.max() - means) / (abs(means.max()) or 1))
-    share = 1 - below_best / (below_best.max() or 1)
+    share = 1 - below_best / max(below_best.max(), 0.1)  # Nor is a ripple made a cliff.
     eighths = (1 + np.rint(share * (8 * height - 1))).astype(np.int64)
     rows = (np.clip(eighths - 8 * row, 0, 8).tolist() for row in reversed(range(height)))
     return ["".join((" " + BARS)[level] for level in row) for row in rows]

@@ -35,6 +35,8 @@ def draw_grid(
         _write_four(canvas, cells, layer.four)
     elif frame.zoom.width >= 5 and layer.value is not None:
         _write_values(canvas, cells, layer.value)
+    if frame.zoom.has_four_numbers:
+        _cut_gutters(canvas, cells)
     _mark_cursor(canvas, scene, cells)
     if not palette.has_colour:
         canvas.ink[:], canvas.paper[:] = palette.text, palette.background
@@ -48,14 +50,21 @@ def _enlarged(blocks: Ints | Flags, frame: Frame) -> Ints:
 
 
 def _middle(frame: Frame) -> tuple[int, int]:
-    return (int(frame.zoom.height) - 1) // 2, (frame.zoom.width - 1) // 2
+    height, width = _inner(frame)
+    return (height - 1) // 2, (width - 1) // 2
+
+
+def _inner(frame: Frame) -> tuple[int, int]:
+    """The height and width of a cell, without its gutter."""
+    gutter = frame.zoom.has_four_numbers
+    return int(frame.zoom.height) - gutter, frame.zoom.width - gutter
 
 
 def _blocks(cells: Cells) -> Canvas:
     frame, paper = cells.frame, cells.paper
     height, width, (y, x) = int(frame.zoom.height), frame.zoom.width, _middle(frame)
     is_wall = (cells.kinds == Kind.WALL) & cells.is_plain
-    if height > 1:  # A faint chequer tells large cells apart.
+    if height > 1 and not frame.zoom.has_four_numbers:  # A faint chequer tells large cells apart.
         is_odd = np.add(*np.divmod(frame.states, frame.level.cols)) % 2 == 1
         paper = np.where(is_odd & ~is_wall & ~cells.is_figure, mixed(paper, 0, 0.07), paper)
     ink = np.where(is_wall, paper, cells.ink)
@@ -100,8 +109,9 @@ def _pixels(scene: Scene, cells: Cells) -> Canvas:
 
 def _colour_wedges(canvas: Canvas, cells: Cells, shades: Ints) -> None:
     frame, zoom = cells.frame, cells.frame.zoom
-    down = (np.arange(zoom.height)[:, None] + 0.5) / zoom.height - 0.5
-    right = (np.arange(zoom.width) + 0.5) / zoom.width - 0.5
+    height, width = _inner(frame)
+    down = (np.arange(zoom.height)[:, None] + 0.5) / height - 0.5
+    right = (np.arange(zoom.width) + 0.5) / width - 0.5
     upright = np.where(down < 0, Action.UP, Action.DOWN)
     action = np.where(
         np.abs(down) >= np.abs(right), upright, np.where(right > 0, Action.RIGHT, Action.LEFT)
@@ -124,16 +134,21 @@ def _write_values(canvas: Canvas, cells: Cells, values: Floats) -> None:
 def _write_four(canvas: Canvas, cells: Cells, four: Floats) -> None:
     frame = cells.frame
     height, width, (y, x) = int(frame.zoom.height), frame.zoom.width, _middle(frame)
-    four, room = four.reshape(*frame.states.shape, 4), min(x - 1, 6)
-    margin = int(x - room > 1)
+    four, room = four.reshape(*frame.states.shape, 4), min(max(x - 1, 4), 6)
+    margin, reach = max(0, (x - room) // 2), max(1, y - 1)
     for row, col in np.argwhere(cells.is_open).tolist():
         top, left = row * height, col * width
         up, right, down, back = (short_number(value, room) for value in four[row, col].tolist())
-        reach = max(1, y - 1)
-        canvas.write(top + y - reach, left + x - len(up) // 2, up)
-        canvas.write(top + y, left + width - margin - len(right), right)
-        canvas.write(top + y + reach, left + x - len(down) // 2, down)
+        canvas.write(top + y - reach, left + (width - len(up)) // 2, up)
+        canvas.write(top + y, left + width - 1 - margin - len(right), right)
+        canvas.write(top + y + reach, left + (width - len(down)) // 2, down)
         canvas.write(top + y, left + margin, back)
+
+
+def _cut_gutters(canvas: Canvas, cells: Cells) -> None:
+    height, width = int(cells.frame.zoom.height), cells.frame.zoom.width
+    for gutter in np.s_[height - 1 :: height, :], np.s_[:, width - 1 :: width]:
+        canvas.paper[gutter] = canvas.ink[gutter] = cells.palette.wall
 
 
 def _cursor_blocks(scene: Scene, frame: Frame) -> list[list[int]]:
@@ -144,9 +159,9 @@ def _cursor_blocks(scene: Scene, frame: Frame) -> list[list[int]]:
 
 def _mark_cursor(canvas: Canvas, scene: Scene, cells: Cells) -> None:
     frame, palette = cells.frame, cells.palette
-    height, width = int(frame.zoom.height), frame.zoom.width
+    height, width = _inner(frame)
     for row, col in _cursor_blocks(scene, frame):
-        top, left = row * height, col * width
+        top, left = row * int(frame.zoom.height), col * frame.zoom.width
         ink = int(palette.ink_on(cells.paper[row, col]))
         if height > 2:
             canvas.write(top, left, "┏", ink)

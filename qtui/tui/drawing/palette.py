@@ -11,18 +11,21 @@ import numpy as np
 from qtui.base.arrays import Ints
 
 SHADES = 32  # Few enough that each pair of colours is made into a style only once.
-_SHIFTS = np.array([16, 8, 0])
 
 
-def channels(colour: Any) -> Ints:
-    return np.asarray(np.asarray(colour, np.int64)[..., None] >> _SHIFTS & 255)
+def channels(colour: Any) -> tuple[Any, Any, Any]:
+    return colour >> 16, colour >> 8 & 255, colour & 255
 
 
 def mixed(colour: Any, other: Any, share: Any) -> Any:
     """A colour, or an array of them, moved some share of the way to another."""
-    part = np.asarray(share)[..., None]
-    blend = channels(colour) * (1 - part) + channels(other) * part
-    return (blend.round().astype(np.int64) << _SHIFTS).sum(axis=-1)
+    part = np.rint(np.multiply(share, 256)).astype(np.int64)
+    # Red and blue are far enough apart in the number to be mixed together.
+    red_blue, green = (
+        ((colour & mask) * (256 - part) + (other & mask) * part >> 8) & mask
+        for mask in (0xFF00FF, 0x00FF00)
+    )
+    return red_blue | green
 
 
 def css(colour: int) -> str:
@@ -62,7 +65,8 @@ class Palette:
 
     def ink_on(self, paper: Any) -> Any:
         """Dark or light, whichever reads on this colour."""
-        return np.where(channels(paper) @ (0.299, 0.587, 0.114) > 125, 0x10131A, 0xF2F4F8)
+        red, green, blue = channels(paper)
+        return np.where(3 * red + 6 * green + blue > 1250, 0x10131A, 0xF2F4F8)
 
     def without_colour(self) -> Palette:
         return replace(self, has_colour=False)

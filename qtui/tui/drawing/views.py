@@ -9,7 +9,6 @@ import numpy as np
 
 from qtui.base.arrays import Flags, Floats, Ints, top_values
 from qtui.tui.drawing.scene import Scene
-from qtui.world.moves import ACTION_NAMES, ARROWS
 
 NO_ARROW = -1
 
@@ -29,8 +28,7 @@ Reader = Callable[[Scene, Ints], Layer]
 class View(NamedTuple):
     title: str
     legend: str  # What the colour means.
-    panels: tuple[Reader, ...]
-    panel_titles: tuple[str, ...] = ()
+    panels: tuple[Reader, ...]  # One, or one for each action.
     is_value: bool = True  # Its colours run up to the goal's reward.
     wedges: bool = False  # Each side of a cell has the colour of its own action.
 
@@ -38,16 +36,14 @@ class View(NamedTuple):
 def value_and_policy(scene: Scene, states: Ints) -> Layer:
     if not scene.trainer:
         return Layer()
-    q = scene.trainer.agent.q[states]
+    q = scene.trainer.agent.q.take(states, axis=0)
     top = top_values(q)
-    # An arrow needs one best move. Colour needs only that something has been learned.
-    has_best = (q == top[:, None]).sum(axis=1) == 1
-    is_learned = (
-        (top != q[:, 0]) | (q[:, 0] != q[:, 1]) | (q[:, 0] != q[:, 2]) | (q[:, 0] != q[:, 3])
-    )
-    return Layer(
-        np.where(is_learned, top, np.nan), np.where(has_best, q.argmax(axis=1), NO_ARROW), q
-    )
+    is_top = [q[:, action] == top for action in range(4)]
+    ties = np.sum(is_top, axis=0)
+    # Several moves that are best only because none has been tried make no policy.
+    has_arrow = (ties == 1) | ((ties < 4) & (top != scene.trainer.settings.initial_q))
+    arrow = np.where(has_arrow, np.select(is_top, range(4)), NO_ARROW)
+    return Layer(np.where(ties < 4, top, np.nan), arrow, q)
 
 
 def policy(scene: Scene, states: Ints) -> Layer:
@@ -70,7 +66,10 @@ def one_action(action: int) -> Reader:
 def visits(scene: Scene, states: Ints) -> Layer:
     if not scene.trainer:
         return Layer()
-    counts = scene.trainer.agent.visits[states].sum(axis=1) + scene.trainer.earlier_visits[states]
+    counts = (
+        scene.trainer.agent.visits.take(states, axis=0) @ np.ones(4)
+        + scene.trainer.earlier_visits[states]
+    )
     return Layer(np.where(counts > 0, counts, np.nan))
 
 
@@ -98,12 +97,7 @@ VIEWS = (
     View("Value and policy", "max Q", (value_and_policy,)),
     View("Policy", "An arrow is the best move known", (policy,)),
     View("Q for each move", "Q", (value_and_policy,), wedges=True),
-    View(
-        "Heat map for each action",
-        "Q",
-        tuple(map(one_action, range(4))),
-        tuple(f"{arrow} {name}" for arrow, name in zip(ARROWS, ACTION_NAMES, strict=True)),
-    ),
+    View("Heat map for each action", "Q", tuple(map(one_action, range(4)))),
     View("Visits", "visits", (visits,), is_value=False),
     View("Error against the exact Q", "✗ wrong move  error", (error,), is_value=False),
     View("Exact answer", "V*", (exact_answer,)),

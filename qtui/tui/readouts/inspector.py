@@ -38,7 +38,7 @@ def inspector_lines(session: Session, cell: Cell, width: int) -> list[Line]:
 
     history = session.timeline.history_of(cell, max(2, width - 2))
     low, high = history.min(), history.max()
-    heights = np.rint((history - low) / (high - low or 1) * (len(BARS) - 1)).astype(int).tolist()
+    heights = np.rint((history - low) / (high - low or 1) * (len(BARS) - 3)).astype(int).tolist()
     lines.append([(f"Q so far, {short_number(low, 6)} to {short_number(high, 6)}", MUTED)])
     for arrow, row in zip(ARROWS, heights, strict=True):
         lines.append([f"{arrow} ", ("".join(BARS[height] for height in row), "$primary")])

@@ -111,7 +111,11 @@ def verdict_lines(trainer: Trainer, referee: Referee, width: int) -> list[Line]:
         offer = " Press x to explore again." * referee.diagnosis.needs_exploring
         return [*lines, [(referee.diagnosis.sentence, BAD), (offer, STRONG)]]
     share = judge.share_known(trainer.agent.q)
-    known: Line = [("Best move known in " if width > 31 else "Best move in ", MUTED), f"{int(share * 100)}%", (" of cells", MUTED)]
+    known: Line = [
+        ("Best move known in " if width > 31 else "Best move in ", MUTED),
+        f"{int(share * 100)}%",
+        (" of cells", MUTED),
+    ]
     return [*lines, known, bar(share, width, "$success")]
 
 

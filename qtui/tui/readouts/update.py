@@ -73,7 +73,9 @@ def formula_line(trainer: Trainer) -> Line:
         "gamma": fraction(last.gamma),
         "reward": brief(last.reward, 4),
         "planned": f"{last.planned:,}",
-        "next_action": "none" if last.next_action == UNDECIDED or last.ended else ARROWS[last.next_action],
+        "next_action": "none"
+        if last.next_action == UNDECIDED or last.ended
+        else ARROWS[last.next_action],
     }
     line: list[Span] = []
     for words, name, spec, _ in Formatter().parse(trainer.rule.formula):

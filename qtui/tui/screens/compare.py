@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import ClassVar
@@ -125,6 +126,7 @@ class CompareScreen(PacedScreen):
         return not is_idle
 
     def draw_picture(self) -> None:
+        self._share_height()
         for grid, trainer in zip(self.grids, self.rivals.trainers, strict=False):
             scene = Scene(
                 trainer.dynamics, trainer, cursor=self.brushwork.cursor if self.brushwork else None
@@ -217,6 +219,16 @@ class CompareScreen(PacedScreen):
         self._arrange()
         self.redraw()
 
+    def _share_height(self) -> None:
+        """The grids take what they can use of the upper half, and the curves get the rest."""
+        grid, row, level = self.grids[0], self.query_one("#rivals"), self.rivals.editor.level
+        zoom = grid.camera.fitting(level, (self.size.height - 4) * 11 // 20 - 2, grid.size.width)
+        height = math.ceil(level.rows / zoom.span[0] * zoom.height) + bool(level.wind)
+        if row.size.height != (
+            wanted := min(max(height, 3) + 2, (self.size.height - 4) * 11 // 20)
+        ):
+            row.styles.height = wanted
+
     def _arrange(self) -> None:
         for index, grid in enumerate(self.grids):
             grid.display = index < len(self.rivals.trainers)
@@ -249,7 +261,7 @@ class CompareScreen(PacedScreen):
 
     def action_experiments(self) -> None:
         options = [
-            Content.assemble((f"{number} {each.title}\n", STRONG), (f"  {each.look_for}", MUTED))
+            Content.assemble((f"{number} {each.title}\n", STRONG), (each.look_for + "\n", MUTED))
             for number, each in enumerate(EXPERIMENTS, 1)
         ]
         self.app.push_screen(Menu("Ready-made experiments", options, self.action_experiment))

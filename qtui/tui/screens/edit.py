@@ -14,6 +14,7 @@ from qtui.base.text import brief, counted, printable
 from qtui.game.brushwork import Brushwork
 from qtui.game.session import Session
 from qtui.tui import opening, saving
+from qtui.tui.drawing.camera import CLOSE_ZOOMS
 from qtui.tui.drawing.cells import SYMBOLS, side_glyph, tile_colour
 from qtui.tui.drawing.palette import css
 from qtui.tui.readouts.progress import progress_lines, verdict_lines
@@ -75,7 +76,12 @@ class EditScreen(SessionScreen):
         super().__init__(session)
         session.apply_edits()
         self.editor, self.brushwork = session.editor, Brushwork(session.editor)
-        self.grid.camera, self.grid.view = replace(like.camera, centre=None), like.view
+        self.grid.camera, self.grid.view = (
+            replace(like.camera, centre=None, followed=None),
+            like.view,
+        )
+        if (like.camera.chosen or like.camera.automatic).span != (1, 1):
+            self.grid.camera.chosen = CLOSE_ZOOMS[0]  # An overview cannot show a single cell.
         self.grid.border_title = "Edit"
         self.brushes, self.progress = (
             TextPanel("brushes", "Brush"),
@@ -153,12 +159,9 @@ class EditScreen(SessionScreen):
             return [facts, [(printable(self.brushwork.refusal), BAD)]]
         if not self.editor.is_changed:
             return [facts, [("Move with the arrows or hjkl, or drag with the mouse.", MUTED)]]
-        explores = trainer.settings.explore_after_edit
-        effect = (
-            "It keeps its table, and explores again."
-            if explores
-            else "It keeps its table, and ε is left alone."
-        )
+        effect = "It keeps its table, and ε is left alone."
+        if trainer.settings.explore_after_edit:
+            effect = "ε goes up, and all values too if it matters, so that it looks again."
         return [facts, [("Unsaved. ", BAD), (effect, MUTED)]]
 
     def on_grid_pointed(self, event: Grid.Pointed) -> None:

@@ -28,7 +28,7 @@ ABOUT = {
         "yours, with the same luck. Reaching a goal with the higher return wins."
     ),
     "Compare": (
-        "The grids show one run of each agent. The curves are means of many runs. The reward earned "
+        "The grids show one run of each agent. The curves are means of many. The reward earned "
         "while exploring is not the value of the greedy policy: an agent can be worse at one and "
         "better at the other. The digits start the experiments."
     ),

@@ -20,7 +20,7 @@ from qtui.tui.widgets.text import TextPanel
 if TYPE_CHECKING:
     from qtui.tui.app import QtuiApp
 
-FRAME = 1 / 60
+FRAME = 0.0155  # Seconds: sixty a second, with the time that waking takes.
 READOUT_PERIOD = 1 / 12  # Numbers that change faster than this cannot be read.
 LONGEST_FRAME = 0.25
 SMALLEST = 60, 20

@@ -61,9 +61,12 @@ class PickerScreen(LiveScreen):
         dynamics = dynamics_of(level)
         self.title_bar.show([title_line("Pick a level", [], [], self.title_bar.size.width)])
         self.preview.draw(Scene(dynamics))
-        facts = f"{level.rows}×{level.cols}, shortest path {counted(dynamics.shortest_path or 0, 'step')}"
+        path = counted(dynamics.shortest_path or 0, "step")
+        slip = f", slip {level.slip:.2g}" * (level.slip > 0)
         retitle(
-            self.preview, plain(level.name), facts + f", slip {level.slip:.2g}" * (level.slip > 0)
+            self.preview,
+            plain(level.name),
+            f"{level.rows}×{level.cols}, shortest path {path}{slip}",
         )
         self.about.show([[(printable(level.about), MUTED)]])
 

@@ -84,7 +84,16 @@ class PlayScreen(SessionScreen):
         return is_busy
 
     def state_words(self) -> Line:
-        return [("Training first", GOOD) if self.match.is_training else ("Racing", GOOD)]
+        return [
+            (
+                "Training first"
+                if self.match.is_training
+                else "Race over"
+                if self.match.race.is_over
+                else "Racing",
+                GOOD,
+            )
+        ]
 
     def draw_picture(self) -> None:
         trainer, race, palette = self.session.trainer, self.match.race, self.qtui.palette
@@ -177,7 +186,7 @@ class PlayScreen(SessionScreen):
         self.redraw()
 
     def action_zoom(self, by: int) -> None:
-        self.grid.zoom(by, self.session.trainer.level.cell_of(self.match.race.you.state))
+        self.grid.camera.step(by, self.session.trainer.level.cell_of(self.match.race.you.state))
         self.redraw()
 
 

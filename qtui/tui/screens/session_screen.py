@@ -116,7 +116,7 @@ class SessionScreen(PacedScreen):
         self.redraw()
 
     def action_zoom(self, by: int) -> None:
-        self.grid.zoom(by, self.cursor or self.session.trainer.position)
+        self.grid.camera.step(by, self.cursor or self.session.trainer.position)
         self.redraw()
 
     def action_move(self, action: int) -> None:

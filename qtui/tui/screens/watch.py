@@ -107,11 +107,14 @@ class WatchScreen(SessionScreen):
             HELP,
         )
 
+    def draw_picture(self) -> None:
+        super().draw_picture()
+        self.progress.show(progress_lines(self.session.trainer, self.progress.size.width))
+
     def draw_readouts(self) -> None:
         super().draw_readouts()
         session, trainer, referee = self.session, self.session.trainer, self.session.referee
         self._arrange()
-        self.progress.show(progress_lines(trainer, self.progress.size.width))
         self.timeline.draw(session.timeline)
         self.last_update.show(
             walk_lines(session.walk, trainer.level) if session.walk else update_lines(trainer)

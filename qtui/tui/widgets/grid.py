@@ -2,27 +2,28 @@
 
 from __future__ import annotations
 
+import time
 from dataclasses import dataclass
 from typing import cast
 
 from textual import events
 from textual.message import Message
 
-from qtui.base.text import brief
-from qtui.tui.drawing.camera import CLOSE_ZOOMS, PIXEL_ZOOMS, PLAIN_ZOOMS, Camera, Frame, Zoom
+from qtui.tui.drawing.camera import PIXEL_ZOOMS, PLAIN_ZOOMS, Camera, Frame
 from qtui.tui.drawing.canvas import Canvas
-from qtui.tui.drawing.cells import DENSITIES
 from qtui.tui.drawing.colour_scale import ColourScale
 from qtui.tui.drawing.grid_picture import draw_grid
-from qtui.tui.drawing.palette import SHADES
+from qtui.tui.drawing.legend import write_legend, write_wind
 from qtui.tui.drawing.scene import Scene
-from qtui.tui.drawing.views import VIEWS, View
+from qtui.tui.drawing.views import VIEWS
 from qtui.tui.look import Themed
 from qtui.tui.widgets.picture import Picture
-from qtui.world.moves import Cell
+from qtui.world.level import Level
+from qtui.world.moves import ARROWS, Cell
 
-FOUR_NUMBERS = next(zoom for zoom in CLOSE_ZOOMS if zoom.has_four_numbers)
-SCALE_LIFE = 40  # Steps. A scale that moved with every step would repaint every cell.
+LABEL = 2  # Columns beside each of four panels, for its arrow.
+# A colour scale lasts at least this long, since each new one repaints every cell.
+SCALE_STEPS, SCALE_SECONDS = 40, 0.2
 
 
 class Grid(Picture):
@@ -41,47 +42,44 @@ class Grid(Picture):
         super().__init__(id=id)
         self.camera, self.view, self.has_legend = Camera(), VIEWS[0], has_legend
         self.frames: list[tuple[int, int, Frame]] = []  # Each with the y and x of its panel.
-        self._fit = CLOSE_ZOOMS[0]
         self._scale: ColourScale | None = None
         self._scale_key: object = None
+        self._scale_step, self._scale_time = 0, 0.0
         self._dragged_over: Cell | None = None
-        self._followed: Cell | None = None
 
     def draw(self, scene: Scene, follow: Cell | None = None, version: object = None) -> None:
         """Keep `follow` in sight as it moves. Another `version` fits the colours afresh."""
-        canvas, view = self.blank_canvas(), self.view
-        steps = scene.trainer.steps if scene.trainer else 0
-        key = (
-            view,
-            scene.level,
-            scene.judge,
-            version,
-            steps if steps < SCALE_LIFE else -(steps // SCALE_LIFE),
-        )
-        if key != self._scale_key:
-            self._scale, self._scale_key = ColourScale.fitted(scene, view), key
-
-        height, width, corners = self._panels(scene, canvas)
-        frame = self._frame(scene, height, width, follow)
+        canvas, view, palette = self.blank_canvas(), self.view, self.palette
+        scale = self._colour_scale(scene, version)
+        has_blocks = palette.has_colour and not cast(Themed, self.app).ascii
+        self.camera.zooms = PIXEL_ZOOMS if has_blocks else PLAIN_ZOOMS
+        height, width, corners = self._panels(scene.level, canvas)
+        frame = self.camera.frame(scene.level, height, width, follow, view.wedges)
         self.frames = [(y, x, frame) for y, x in corners]
         for index, (y, x) in enumerate(corners):
             layer = view.panels[index](scene, frame.states.ravel())
-            picture = draw_grid(scene, frame, layer, self._scale, self.palette, view.wedges)
+            picture = draw_grid(scene, frame, layer, scale, palette, view.wedges)
             canvas.paste(picture, y + frame.y, x + frame.x)
-            if view.panel_titles:
+            if len(corners) > 1:
                 canvas.write(
-                    y + frame.y - 1, x + frame.x, view.panel_titles[index], self.palette.text
+                    y + frame.y, x + frame.x - 1, ARROWS[index], palette.background, palette.accent
                 )
             elif frame.y + frame.height < height:
-                self._write_wind(canvas, frame)
+                write_wind(canvas, frame, palette)
         if self.has_legend:
-            self._write_legend(canvas, view, frame)
+            write_legend(canvas, view.legend, scale, palette)
         self.show(canvas)
 
-    def zoom(self, by: int, towards: Cell) -> None:
-        if self.frames:
-            self.camera.step(by, self.frames[0][2].zoom, self._fit)
-            self.camera.centre = towards
+    def _colour_scale(self, scene: Scene, version: object) -> ColourScale | None:
+        key: tuple[object, ...] = self.view, scene.level, scene.judge, version
+        steps, now = scene.trainer.steps if scene.trainer else 0, time.monotonic()
+        if scene.trainer:
+            key += steps.bit_length(), scene.trainer.agent.now.restless
+        is_old = steps - self._scale_step > SCALE_STEPS and now - self._scale_time > SCALE_SECONDS
+        if key != self._scale_key or is_old:
+            self._scale = ColourScale.fitted(scene, self.view)
+            self._scale_key, self._scale_step, self._scale_time = key, steps, now
+        return self._scale
 
     def cell_at(self, y: int, x: int) -> Cell | None:
         cells = (frame.cell_at(y - top, x - left) for top, left, frame in self.frames)
@@ -119,7 +117,7 @@ class Grid(Picture):
         if cell and cell != self._dragged_over:
             self.post_message(self.Pointed(cell, self._dragged_over is not None, event.button))
             # The picture must hold still under the mouse.
-            self._dragged_over = self._followed = cell
+            self._dragged_over = self.camera.followed = cell
 
     def _pan(self, down: int, right: int) -> None:
         if self.frames:
@@ -128,67 +126,19 @@ class Grid(Picture):
             self.camera.centre = frame.centre[0] + down * stride, frame.centre[1] + right * stride
             self.post_message(self.Moved())
 
-    def _panels(self, scene: Scene, canvas: Canvas) -> tuple[int, int, list[Cell]]:
+    def _panels(self, level: Level, canvas: Canvas) -> tuple[int, int, list[Cell]]:
         """The height and width of each panel of the view, and the corner of each."""
-        height, width = canvas.height - self.has_legend, canvas.width
+        height, width, camera = canvas.height - self.has_legend, canvas.width, self.camera
         if len(self.view.panels) == 1:
             return height, width, [(0, 0)]
+
+        def size(across: int) -> Cell:
+            return (height + 1) // (4 // across) - 1, width // across - LABEL
+
         # Two by two or four in a column, whichever shows the level larger.
-        layouts = [
-            (height // down - 1, width // across - 1, across) for down, across in ((2, 2), (4, 1))
+        across = max((2, 1), key=lambda n: camera.zooms.index(camera.fitting(level, *size(n))))
+        tall, wide = size(across)
+        corners = [
+            (n // across * (tall + 1), n % across * (wide + LABEL) + LABEL) for n in range(4)
         ]
-        zooms = self.camera.zooms
-        tall, wide, across = max(
-            layouts, key=lambda each: zooms.index(self.camera.fitting(scene.level.shape, *each[:2]))
-        )
-        return (
-            tall,
-            wide,
-            [(index // across * (tall + 1) + 1, index % across * (wide + 1)) for index in range(4)],
-        )
-
-    def _frame(self, scene: Scene, height: int, width: int, follow: Cell | None) -> Frame:
-        camera, level = self.camera, scene.level
-        has_blocks = self.palette.has_colour and not cast(Themed, self.app).ascii
-        camera.zooms = PIXEL_ZOOMS if has_blocks else PLAIN_ZOOMS
-        self._fit = camera.fitting(level.shape, height, width)
-        if self.view.wedges and not self._fit.has_four_numbers:
-            self._fit = FOUR_NUMBERS
-        zoom: Zoom = camera.chosen or self._fit
-        frame = Frame(level, zoom, height, width, camera.centre or follow or level.start)
-        if follow and follow != self._followed and not frame.shows_well(follow):
-            frame = Frame(level, zoom, height, width, follow)
-        self._followed = follow
-        if not frame.is_whole:
-            camera.centre = frame.centre
-        return frame
-
-    def _write_wind(self, canvas: Canvas, frame: Frame) -> None:
-        width = frame.zoom.width
-        for col, wind in enumerate(frame.level.wind[frame.left : frame.left + frame.cols]):
-            if wind and width > 1:
-                text = f"{'↑' if wind > 0 else '↓'}{abs(wind)}"[:width]
-                x = frame.x + col * width + (width - 1) // 2
-                canvas.write(frame.y + frame.height, x, text, self.palette.accent)
-
-    def _write_legend(self, canvas: Canvas, view: View, frame: Frame) -> None:
-        y, palette, scale = canvas.height - 1, self.palette, self._scale
-        if not scale:
-            canvas.write(y, (canvas.width - len(view.legend)) // 2, view.legend)
-            return
-        low, middle, high = (brief(scale.value_at(place), 2) for place in (0, 0.5, 1))
-        before, after = f"{view.legend} {low:>5} ", f" {high:<5}"
-        length = max(4, min(SHADES, canvas.width - len(before) - len(after) - 2))
-        x = (canvas.width - len(before) - length - len(after)) // 2
-        canvas.write(y, x, before + " " * length + after)
-        for index in range(length):
-            shade = round(index * (SHADES - 1) / (length - 1))
-            if palette.has_colour:
-                colour = int(palette.ramp[shade])
-                canvas.write(y, x + len(before) + index, " ", int(palette.ink_on(colour)), colour)
-            else:
-                canvas.write(
-                    y, x + len(before) + index, DENSITIES[shade * len(DENSITIES) // SHADES]
-                )
-        if length >= 16 and low != high:  # The scale is not linear, so its middle is labelled too.
-            canvas.write(y, x + len(before) + (length - len(middle)) // 2, middle)
+        return tall, wide, corners

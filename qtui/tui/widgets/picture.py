@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import cast
 
 from rich.color import Color
 from rich.segment import Segment
 from rich.style import Style
+from textual.filter import ANSIToTruecolor, LineFilter
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
 from qtui.tui.drawing.canvas import Canvas
-from qtui.tui.drawing.palette import Palette
+from qtui.tui.drawing.palette import Palette, channels
 from qtui.tui.look import Themed
 
 
 @lru_cache(maxsize=16_384)
 def _style(ink: int, paper: int) -> Style:
-    colours = (Color.from_rgb(rgb >> 16, rgb >> 8 & 255, rgb & 255) for rgb in (ink, paper))
+    colours = (Color.from_rgb(*channels(rgb)) for rgb in (ink, paper))
     return Style.from_color(*colours)
 
 
@@ -34,6 +36,12 @@ class Picture(Widget):
     @property
     def palette(self) -> Palette:
         return cast(Themed, self.app).palette
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        # Every colour here is RGB already, and filtering a busy line is slow.
+        return [
+            each for each in super().get_line_filters() if not isinstance(each, ANSIToTruecolor)
+        ]
 
     def blank_canvas(self) -> Canvas:
         return Canvas.blank(

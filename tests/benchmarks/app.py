@@ -1,0 +1,141 @@
+"""The app in a real terminal: python -m tests.benchmarks.app"""
+
+import os
+import sys
+import time
+from pathlib import Path
+from statistics import median, quantiles
+
+from qtui.tui.drawing.views import VIEWS
+from tests.benchmarks.common import QTUI, SCRATCH, generated, heading, qtui_json, row
+from tests.terminal import Terminal
+
+EMPTY_APP = """
+from textual.app import App
+from textual.widgets import Static
+class Empty(App):
+    def compose(self):
+        yield Static("Episode")
+Empty().run()
+"""
+
+
+def first_frame(command, **environment):
+    with Terminal(command, **environment) as terminal:
+        return terminal.wait_for("Episode")
+
+
+def start_up():
+    heading("First frame", "Seconds", "× an empty Textual app")
+    cases = {"maze": "maze", "maze, nothing compiled": "maze", "512×512": generated(512, "rooms")}
+    for name, level in cases.items():
+        cold = {"NUMBA_CACHE_DIR": str(SCRATCH / "cold")} if "nothing" in name else {}
+        pairs = [
+            (first_frame([*QTUI, level], **cold), first_frame([sys.executable, "-c", EMPTY_APP]))
+            for _ in range(5)
+        ]
+        ours, empty = map(median, zip(*pairs, strict=True))
+        row(name, f"{ours:.2f}", f"{ours / empty:.1f}")
+
+
+def answer_times(terminal, presses=40):
+    """The 95th percentile, in milliseconds, of the time from space to the word that it shows."""
+    times = []
+    for press in range(presses):
+        terminal.read_for(0.1 + press % 7 / 200)
+        times.append(terminal.press(" ", "Learning" if press % 2 else "Paused"))
+    return f"{quantiles(times, n=20)[-1] * 1000:.0f}"
+
+
+def turbo(terminal):
+    terminal.wait_for("Episode")
+    terminal.press("t", r"turbo [1-9][\d.]*M")
+    terminal.read_for(1.5)
+
+
+def frames_and_keys():
+    heading(
+        "In turbo at 120×40", "Frames/s, slowest view", "Key, ms (95%)", "Share of headless speed"
+    )
+    for level in ("tiny", "maze", "ice", generated(101), generated(512, "rooms")):
+        headless = qtui_json("train", level, "--steps", 100_000_000)
+        with Terminal([*QTUI, level]) as terminal:
+            turbo(terminal)
+            first, began = terminal.latest(r"Step ([\d,]+)"), time.perf_counter()
+            terminal.read_for(2)
+            speed = (terminal.latest(r"Step ([\d,]+)") - first) / (time.perf_counter() - began)
+            rates = []
+            for _ in VIEWS:
+                rates.append(terminal.frames_per_second(1))
+                terminal.send("v")
+            share = speed * headless["seconds"] / headless["steps"]
+            row(Path(level).stem, f"{min(rates):.0f}", answer_times(terminal), f"{share:.0%}")
+
+
+def process_figures(terminal):
+    """CPU seconds so far, and resident megabytes. Linux only."""
+    fields = Path(f"/proc/{terminal.process.pid}/stat").read_text().split()
+    ticks = int(fields[13]) + int(fields[14])
+    return ticks / os.sysconf("SC_CLK_TCK"), int(fields[23]) * os.sysconf("SC_PAGE_SIZE") / 2**20
+
+
+def the_rest():
+    heading("Measure", "Result")
+    with Terminal([*QTUI, "maze"], size=(80, 24)) as terminal:
+        terminal.wait_for("Episode")
+        began = time.perf_counter()
+        terminal.read_for(1)
+        row("Untouched maze: steps in the first second", terminal.latest(r"Step ([\d,]+)"))
+        terminal.wait_for("✓ Optimal", timeout=60)
+        row("Untouched maze: seconds to `✓ Optimal`", f"{time.perf_counter() - began:.0f}")
+        terminal.press("-", "8 steps/s")
+        terminal.read_for(8)
+        before = terminal.bytes_read
+        terminal.read_for(5)
+        row(
+            "Output for each step at 8 steps/s",
+            f"{(terminal.bytes_read - before) / 40 / 1000:.1f} kB",
+        )
+        terminal.press(" ", "Paused")
+        before, _ = process_figures(terminal)
+        terminal.read_for(5)
+        row("Paused, share of a core", f"{(process_figures(terminal)[0] - before) / 5:.1%}")
+
+    with Terminal([*QTUI, generated(101)]) as terminal:
+        turbo(terminal)
+        terminal.press("e", "Brush")
+        terminal.send("j")
+        times = []
+        for press in range(40):
+            terminal.read_for(0.2)
+            times.append(
+                terminal.press(" ", r"\(2,1\) (wall|floor)" if press < 1 else r" (wall|floor) of")
+            )
+        row("An edit shows on 101×101, ms (95%)", f"{quantiles(times, n=20)[-1] * 1000:.0f}")
+
+    with Terminal([*QTUI, "cliff"]) as terminal:
+        terminal.wait_for("Episode")
+        terminal.press("c", "runs")
+        terminal.send("1")
+        terminal.read_for(20)
+        terminal.send("s\x1b[B")
+        times = []
+        for press in range(20):
+            terminal.read_for(0.4)
+            times.append(terminal.press("\x1b[C" if press % 2 else "\x1b[D", "100 runs, 95%"))
+        row("100-run cliff curves after a change, ms (median)", f"{median(times) * 1000:.0f}")
+
+    with Terminal([*QTUI, "tiny"]) as terminal:
+        turbo(terminal)
+        terminal.read_for(20)
+        _, early = process_figures(terminal)
+        terminal.read_for(100)
+        row(
+            "Memory in turbo on `tiny`, at 20 s and 120 s",
+            f"{early:.0f} MB, {process_figures(terminal)[1]:.0f} MB",
+        )
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ("start_up", "frames_and_keys", "the_rest"):
+        globals()[part]()
