@@ -57,6 +57,12 @@ class Terminal:
             text = text[-500:] + self._read()
         return time.perf_counter() - began
 
+    def wait_for_exit(self, timeout=60):
+        until = time.perf_counter() + timeout
+        while (self._read() or self.process.poll() is None) and time.perf_counter() < until:
+            pass
+        return self.process.returncode
+
     def read_for(self, seconds):
         until, self.output = time.perf_counter() + seconds, self.output[-20_000:]
         while time.perf_counter() < until:

@@ -47,7 +47,7 @@ def short_number(value: float, room: int) -> str:
         if abs(value) < 0.95 and len(text) == room + 1:
             return text.replace("0.", ".", 1)
     texts = (signed(f"{value / 1000**power:.0f}{suffix}") for power, suffix in enumerate("kMGT", 1))
-    return next((text for text in texts if len(text) <= room), "…")
+    return next((t for t in texts if len(t) <= room and not t.startswith(("0", "−0"))), "…")
 
 
 def fraction(value: float) -> str:

@@ -14,7 +14,6 @@ from qtui.learn.trainer import Trainer
 
 
 def run(options: Namespace) -> int:
-    gc.disable()  # Importing makes many objects and no garbage.
     trainer = _first_trainer(options)
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()) and not os.environ.get(
         "TEXTUAL_DRIVER"
@@ -31,7 +30,6 @@ def run(options: Namespace) -> int:
         trainer, settings_from(options), paused=paused, ascii=options.ascii, theme=options.theme
     )
     gc.freeze()
-    gc.enable()
     app.run()
     status = app.return_code or 0
     if is_busy():  # LLVM can crash if the interpreter shuts down while it is compiling.

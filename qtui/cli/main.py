@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import sys
@@ -14,13 +15,20 @@ from qtui.base.errors import InputError
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
+def main() -> int:
+    # Nothing here is worth a pool of linear algebra threads, which is slow to start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and little garbage. Sifting them slows both start and exit.
+    gc.set_threshold(50_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    return status
+
+
+def run(arguments: Sequence[str]) -> int:
     if list(arguments) == ["--version"]:
         print(f"qtui {__version__}")
         return 0
-    # Nothing here is worth a pool of linear algebra threads, which is slow to start.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # Not every encoding has arrows.
     try:

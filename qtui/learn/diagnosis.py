@@ -106,6 +106,13 @@ def _learning_fault(trainer: Trainer, judge: Judge, verdict: Verdict, stalled: b
     settings, route, best = trainer.settings, verdict.route, judge.solution
     start, slips = trainer.dynamics.tables.start, trainer.level.slip > 0
     alpha = min(step_size(trainer.agent, start, action) for action in range(4))
+    fades_fast = settings.epsilon_schedule != "constant" and settings.epsilon_decay < 0.99
+    if settings.exploration != "ucb" and trainer.epsilon <= 0.05 and fades_fast:
+        return Diagnosis(
+            "Exploration faded too early, before the best route was learned: "
+            "raise epsilon-decay or epsilon-min.",
+            True,
+        )
     if not trainer.agent.now.goals:
         return Diagnosis(
             "It has never reached the goal: train for longer, raise initial-q, or try UCB.", True
@@ -113,13 +120,6 @@ def _learning_fault(trainer: Trainer, judge: Judge, verdict: Verdict, stalled: b
     if slips and alpha >= (0.05 if stalled else 0.3):
         return Diagnosis(
             f"α = {fraction(alpha)} is too noisy for the slip: lower alpha, or set alpha-decay."
-        )
-    fades_fast = settings.epsilon_schedule != "constant" and settings.epsilon_decay < 0.99
-    if settings.exploration != "ucb" and trainer.epsilon <= 0.05 and fades_fast:
-        return Diagnosis(
-            "Exploration faded too early, before the best route was learned: "
-            "raise epsilon-decay or epsilon-min.",
-            True,
         )
 
     remedy = "explore more, or raise initial-q." if stalled else "train for longer."

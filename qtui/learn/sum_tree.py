@@ -22,8 +22,8 @@ def put(tree: Floats, leaf: int, priority: float) -> None:
     tree[node] = priority
     for _ in range(DEPTH):
         # Summing afresh, rather than adding the difference, lets no rounding build up.
-        first = node & ~3
         node >>= 2
+        first = 4 * node
         tree[node] = (tree[first] + tree[first + 1]) + (tree[first + 2] + tree[first + 3])
 
 

@@ -118,5 +118,5 @@ def _blown(level: Level, new_row: Ints, new_col: Ints) -> Ints:
     is_wall = level.kinds == Kind.WALL
     ceiling = np.maximum.accumulate(np.where(is_wall, row + 1, 0))
     ground = np.minimum.accumulate(np.where(is_wall, row - 1, level.rows - 1)[::-1])[::-1]
-    blown: Ints = np.clip(new_row - np.array(level.wind), ceiling[:, new_col], ground[:, new_col])
-    return blown
+    blown = np.clip(new_row - np.array(level.wind), ceiling[:, new_col], ground[:, new_col])
+    return np.where(is_wall[:, new_col], row, blown)  # Such a move never lands anyway.

@@ -37,7 +37,7 @@ class Source:
         return str(self.path or "the level")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Level:
     """A level never changes: an edit makes a new one."""
 
@@ -50,6 +50,9 @@ class Level:
     rewards: Rewards = field(default_factory=Rewards)
     agent: Mapping[str, object] = field(default_factory=dict)  # The header's settings.
     source: Source = field(default_factory=Source)
+
+    def __repr__(self) -> str:
+        return f"<Level {self.name!r}, {self.rows}×{self.cols}>"
 
     @classmethod
     def from_kinds(cls, kinds: Ints, name: str = "Untitled") -> Level:

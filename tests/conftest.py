@@ -1,0 +1,32 @@
+import json
+
+import pytest
+from hypothesis import settings
+
+from qtui.cli.main import run
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    monkeypatch.delenv("TEXTUAL_DRIVER", raising=False)
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs a qtui command, and returns its status, stdout and stderr."""
+    return lambda *words: (run([str(word) for word in words]), *capsys.readouterr())
+
+
+@pytest.fixture
+def command_json(command):
+    def run_json(*words):
+        status, out, err = command(*words, "--json")
+        assert status == 0, err
+        return json.loads(out, parse_constant=pytest.fail)
+
+    return run_json

@@ -1,0 +1,84 @@
+import pytest
+
+import qtui
+from qtui.game.match import Match, Opponent
+from qtui.game.race import Outcome, Race
+from qtui.game.session import Session
+from qtui.learn.rules import RULES
+from tests.helpers import DOWN, LEFT, RIGHT, UP, assert_identical, learn, level_of, trainer_on
+
+
+def test_the_scorecard_equals_sums_worked_by_hand():
+    solution = qtui.solve(qtui.load_level("cliff"))
+    race = Race(solution.dynamics, solution.preferences)
+    for action in [LEFT, RIGHT, UP, UP, *[RIGHT] * 11, DOWN, DOWN]:
+        race.move(action)
+    assert (len(race.you.moves), race.you.total, race.you.outcome) == (17, -116, Outcome.GOAL)
+    assert (len(race.agent.moves), race.agent.total, race.winner) == (13, -13, "Agent")
+    assert [(each.number, each.cost, each.best_action) for each in race.mistakes(solution)] == [
+        (2, 100, UP),
+        (4, 2, RIGHT),
+        (1, 1, UP),
+    ]
+    assert [(move.bumped, move.fell) for move in race.you.moves[:3]] == [
+        (True, False),
+        (False, True),
+        (False, False),
+    ]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_copying_the_agent_on_ice_gives_exactly_its_result(seed):
+    solution = qtui.solve(qtui.load_level("frozen-lake-8"))
+    race = Race(solution.dynamics, solution.preferences, seed)
+    for move in race.agent.moves:
+        race.move(move.action)
+    assert any(move.slipped for move in race.you.moves)
+    assert (race.you, race.winner) == (race.agent, "Draw")
+
+
+def test_an_agent_that_is_lost_or_circles_still_finishes():
+    trainer = trainer_on(level_of("S..G"))
+    assert Race(trainer.dynamics, trainer.agent.q).agent.outcome is Outcome.LOST
+    trainer.agent.q[0, RIGHT] = trainer.agent.q[1, LEFT] = 1
+    assert Race(trainer.dynamics, trainer.agent.q).agent.outcome is Outcome.CIRCLES
+    stuck = trainer_on(level_of("S#G", "slip = 0.5"), initial_q=1)
+    assert Race(stuck.dynamics, stuck.agent.q).agent.outcome is Outcome.OUT_OF_TIME
+
+
+def test_a_race_changes_nothing_in_the_learner():
+    raced, untouched = trainer_on("ice"), trainer_on("ice")
+    for trainer in (raced, untouched):
+        trainer.run(steps=5000)
+    match = Match(Session(raced))
+    for _ in Opponent:
+        while not match.race.is_over:
+            match.move(RIGHT)
+        match.next_opponent()
+    assert match.tally.total() == 3
+    assert_identical(raced, untouched)
+
+
+@pytest.mark.parametrize("algorithm", RULES)
+def test_teaching_alone_can_teach_the_way(algorithm):
+    session = Session(
+        trainer_on(level_of("S..G", "[rewards]\nstep = 0"), algorithm=algorithm, alpha=0.5)
+    )
+    match = Match(session)
+    match.toggle_teaching()
+    for _ in range(12):
+        for _ in range(3):
+            match.move(RIGHT)
+        match.rematch()
+    assert (match.race.agent.outcome, session.trainer.steps) == (Outcome.GOAL, 0)
+
+
+def test_the_earlier_opponent_is_weaker():
+    session = Session(trainer_on("maze"))
+    session.timeline.forward(300_000)
+    assert learn(session.trainer).optimal
+    match = Match(session)
+    now = match.race.agent
+    match.next_opponent()
+    assert match.opponent is Opponent.EARLIER
+    assert match.race.agent.standing < now.standing

@@ -1,0 +1,119 @@
+import shlex
+
+import numpy as np
+import pytest
+
+from qtui.cli.loading import trainer_from
+from qtui.cli.options import parse
+from qtui.game import timeline
+from qtui.game.pace import Pace
+from qtui.game.session import Session
+from qtui.learn.diagnosis import usual_steps
+from qtui.learn.rules import RULES
+from tests.helpers import RIGHT, assert_identical, learn, trainer_on
+
+
+def session_on(level, **settings):
+    trainer_on(level, **settings).run(steps=1)  # Compiles, so that no step is left as an errand.
+    return Session(trainer_on(level, **settings), paused=True)
+
+
+def toggle_wall(session, cell):
+    session.editor.paint(cell, session.editor.wall_toggle(cell))
+    session.apply_edits()
+
+
+def snapshot(session):
+    return {name: array.tobytes() for name, array in session.trainer.arrays().items()}
+
+
+@pytest.mark.parametrize("algorithm", RULES)
+def test_back_and_forward_is_bit_identical_across_edits_and_settings(algorithm):
+    session, seen = session_on("ice", algorithm=algorithm), {}
+    events = {
+        300: lambda: toggle_wall(session, (1, 1)),
+        500: lambda: session.configure(session.trainer.given.but(alpha=0.4, epsilon=0.5)),
+        700: lambda: session.teach(0, RIGHT, RIGHT),
+        900: lambda: (session.editor.resize(8, 14), session.apply_edits()),
+    }
+    for step in (1, 299, 300, 301, 500, 700, 899, 900, 1234):
+        session.timeline.forward(step)
+        events.get(step, lambda: None)()
+        seen[step] = snapshot(session)
+    for step in (1233, 1234, 1, 900, 299, 301, 300, 899, 700, 500, 1234):
+        session.go_to(step)
+        assert session.trainer.steps == step
+        assert snapshot(session) == seen.get(step, snapshot(session))
+
+
+def test_back_one_episode():
+    session = session_on("tiny")
+    starts = [0]
+    for _ in range(3):
+        session.finish_episode()
+        starts.append(session.trainer.steps)
+    session.step()
+    for expected in [*reversed(starts), 0]:
+        session.go_to(session.timeline.start_of_episode())
+        assert session.trainer.steps == expected
+
+
+def test_new_settings_in_the_past_start_a_new_future_and_keep_the_drawing():
+    session = session_on("maze")
+    session.timeline.forward(1000)
+    toggle_wall(session, (1, 2))
+    session.timeline.forward(2000)
+    session.go_to(500)
+    assert session.trainer.dynamics.shortest_path == 38
+    session.configure(session.trainer.given.but(alpha=0.9))
+    assert (session.timeline.end, session.trainer.level) == (500, session.editor.level)
+    assert session.trainer.dynamics.shortest_path > 38
+
+
+def test_memory_is_bounded_and_the_past_stays_exact(monkeypatch):
+    monkeypatch.setattr(timeline, "MOST_EVENTS", 20)
+    monkeypatch.setattr(timeline, "MOST_CHECKPOINTS", 8)
+    session = session_on("tiny")
+    for turn in range(1, 100):
+        session.timeline.forward(turn * 1000)
+        toggle_wall(session, (1, 1))
+    assert len(session.timeline.events) <= 20
+    assert len(session.timeline.checkpoints) <= 8
+    latest = snapshot(session)
+    session.go_to(0)
+    assert 0 < session.trainer.steps == session.timeline.first
+    session.go_to(99_000)
+    assert snapshot(session) == latest
+
+
+def test_turbo_on_its_thread_equals_the_headless_run():
+    session = session_on("maze")
+    session.toggle_pause()
+    session.pace.turbo = True
+    while session.trainer.steps < 200_000:
+        session.collect()
+        session.proceed(0.016)
+    headless = trainer_on("maze")
+    headless.run(steps=session.trainer.steps)
+    assert_identical(session.trainer, headless)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_automatic_pace_starts_slowly_and_solves_the_maze_in_15_to_35_seconds(seed):
+    trainer, pace = trainer_on("maze", seed), Pace()
+    learn(trainer)
+    steps = np.cumsum(
+        [pace.steps_due(0.02, usual_steps(trainer), stroll=False) for _ in range(2000)]
+    )
+    assert 0 < steps[49] < 50
+    assert 15 < np.searchsorted(steps, trainer.steps) * 0.02 < 35
+
+
+def test_the_command_line_repeats_the_settings():
+    session = session_on("cliff", algorithm="sarsa", initial_q=-1e-5)
+    session.configure(session.trainer.given.but(gamma=0.9, explore_after_edit=False))
+    session.editor.set_rule("slip", 0.25)
+    session.apply_edits()
+    again = trainer_from(parse(shlex.split(session.command_line())[1:]))
+    assert again.settings.values() == session.trainer.settings.values()
+    assert again.level.same_as(session.trainer.level)

@@ -1,0 +1,55 @@
+"""Short ways to make levels and trainers."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+import qtui
+from qtui.learn.judge import Judge
+from qtui.learn.training import until_optimal
+from qtui.world.level import tile_for
+from qtui.world.reading import Overrides, parse_level
+from qtui.world.solver import solve_exactly
+
+ROOT = Path(__file__).parents[1]
+UP, RIGHT, DOWN, LEFT = range(4)
+STEADY = {"epsilon": 0.1, "epsilon_schedule": "constant"}
+
+
+def level_of(grid, header="", **overrides):
+    text = f"+++\n{header}\n+++\n{grid}" if header else grid
+    return parse_level(text.encode(), None, Overrides(**overrides))
+
+
+def trainer_on(level, seed=0, **settings):
+    level = qtui.load_level(level) if isinstance(level, str) else level
+    return qtui.Trainer(level, qtui.Settings(seed=seed, **settings))
+
+
+def painted(level, cell, kind):
+    cells = level.cells.copy()
+    cells[cell] = tile_for(kind, level.tiles)
+    return replace(level, cells=cells)
+
+
+def judge_of(trainer):
+    return Judge(solve_exactly(trainer.dynamics, trainer.settings.gamma))
+
+
+def learn(trainer, budget=20_000_000):
+    """Train until optimal, and return the verdict."""
+    judge = judge_of(trainer)
+    for _ in until_optimal(trainer, judge, budget):
+        pass
+    return judge.verdict(trainer.agent.q)
+
+
+def assert_identical(one, other):
+    """The two trainers agree in every bit of every array."""
+    for name, array in one.arrays().items():
+        assert array.tobytes() == other.arrays()[name].tobytes(), name
+
+
+def returns_of(trainer):
+    return np.array(trainer.history.latest(trainer.episodes, trainer.episodes)[:, 0])
