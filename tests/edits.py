@@ -29,7 +29,7 @@ EDITS = (blocked_route, moved_goal, opened_shortcut)
 
 
 def after_edit(level, edit, seed, **settings):
-    """A trainer that has settled and then met the edit, or None if the level allows no such edit."""
+    """A trainer that has settled and then met the edit, or None if there is no such edit."""
     trainer = trainer_on(level, seed, **settings)
     route = learn(trainer).route.states
     trainer.run(episodes=1000 * (seed % 2))

@@ -54,9 +54,9 @@ class EpisodeLog:
 
 
 def _marks(total: int | None) -> Iterator[int]:
-    """After which episodes to print a line: evenly if their number is known, or else ever rarer."""
+    """After which episodes to print a line: evenly in a short run, or else ever more rarely."""
     round_numbers = (digit * 10**power for power in itertools.count(1) for digit in (1, 2, 5))
-    if total is None:
+    if total is None or total > 10_000:
         return round_numbers
     block = next(number for number in round_numbers if number * 8 >= total)
     return itertools.count(block, block)

@@ -66,7 +66,8 @@ def opened(data):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_saving_changes_nothing_but_the_edited_cell(encoding):
-    text = '+++\r\n# Mine.\r\nname   = "É"  # kept\r\n+++\r\nA title\r\nX#█X#\r\n#S .g\r\n\r\nWith a note.'
+    text = '+++\r\n# Mine.\r\nname   = "É"  # kept\r\n+++\r\n'
+    text += "A title\r\nX#█X#\r\n#S .g\r\n\r\nWith a note."
     editor = opened(text.encode(encoding))
     for cell, brush in ((1, 2), WALL), ((1, 3), WALL), ((1, 2), FLOOR):
         editor.paint(cell, editor.brushes[brush])

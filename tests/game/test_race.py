@@ -75,6 +75,7 @@ def test_teaching_alone_can_teach_the_way(algorithm):
 
 def test_the_earlier_opponent_is_weaker():
     session = Session(trainer_on("maze"))
+    session.trainer.run(steps=1)  # Compiles.
     session.timeline.forward(300_000)
     assert learn(session.trainer).optimal
     match = Match(session)

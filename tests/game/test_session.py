@@ -1,4 +1,5 @@
 import shlex
+import time
 
 import numpy as np
 import pytest
@@ -93,6 +94,7 @@ def test_turbo_on_its_thread_equals_the_headless_run():
     while session.trainer.steps < 200_000:
         session.collect()
         session.proceed(0.016)
+        time.sleep(0.001)
     headless = trainer_on("maze")
     headless.run(steps=session.trainer.steps)
     assert_identical(session.trainer, headless)

@@ -37,7 +37,7 @@ def test_a_cut_off_still_bootstraps(algorithm):
     trainer.run(steps=1)
     assert (trainer.episodes, trainer.last.cut_off, trainer.last.ended) == (1, True, False)
     assert trainer.last.ahead == pytest.approx(10)
-    # Planning and replay have gone over the step too. Dueling moves V and A, and Double Q one table.
+    # Planning and replay have gone over it too. Dueling moves V and A, and Double Q one table.
     written = {"dueling": 6.5, "double-q": 9}.get(algorithm, 8)
     assert trainer.q[1, 2, trainer.last.action] == pytest.approx(written)
 

@@ -8,7 +8,7 @@ async def test_agents_learn_in_step_and_an_edit_reaches_all():
     async with running("obstacles") as app:
         await app.press("c", "n", "n")
         await app.sees(
-            "(?s)Step 2.*q-learning.*sarsa.*Reward earned while exploring.*greedy policy.*100 runs, 95%"
+            "(?s)Step 2.*q-learning.*sarsa.*while exploring.*greedy policy.*100 runs, 95%"
         )
         rivals = app.app.screen.rivals
         first_curves = rivals.curves

@@ -36,15 +36,17 @@ async def test_the_cell_that_changes_is_the_one_pointed_at(zooms):
     rows = ["." * 23] * 16 + ["." * 15 + "S" + "." * 7]
     rows[14] = "." * 15 + "H" + "." * 7
     async with running(level_of("\n".join(["G" + rows[0][1:], *rows[1:]]))) as app:
-        await app.press("e", *("z" * zooms or "Z" * -zooms), "k", "k", "k")
+        await app.press("e", *("z" * zooms or "Z" * -zooms), "k", "k")
         grid, before = app.app.screen.grid, app.drawn.kinds
         if zooms < 0:  # Half blocks have no glyphs, so find the hole by its colour.
+            await app.press("k")
             y, x = (
                 np.argwhere(grid.canvas.ink == app.app.palette.hole)[0]
                 + grid.content_region.offset[::-1]
             )
         else:
             x, y = app.place_of("○")
+        app.app.screen.brushwork.cursor = (0, 0)
         await app.click(int(x), int(y))
         await app.press("l", "space")
         assert np.argwhere(app.drawn.kinds != before).tolist() == [[14, 15], [14, 16]]
@@ -57,6 +59,7 @@ async def test_dragging_paints_one_stroke_also_when_scrolled():
         await app.press("e", "z")
         for _ in range(12):
             await app.mouse(events.MouseScrollDown, 10, 10, 0)
+        await app.sees("│○")
         x, y = app.place_of("○")
         await app.mouse(events.MouseDown, x + 2, y)
         await app.mouse(events.MouseMove, x + 8, y)

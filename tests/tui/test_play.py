@@ -16,7 +16,8 @@ async def test_a_race_to_the_scorecard_and_a_rematch():
         await app.sees("best move is up")
         await app.press("w", *["right"] * 11, "s")
         await app.sees(
-            r"(?s)You +15 +−114 goal.*Agent +13 +−13 goal.*Optimal +13 +−13 goal.*#2 \(3,0\) → not ↑ cost 100"
+            r"(?s)You +15 +−114 goal.*Agent +13 +−13 goal.*Optimal +13 +−13 goal"
+            r".*#2 \(3,0\) → not ↑ cost 100"
         )
         await app.press("r", "o", "o", "w", *"d" * 11, "s")
         await app.sees("(?s)You 0 +● Agent 1 +Draws 1.*perfect policy.*Every move was optimal")

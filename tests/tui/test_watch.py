@@ -16,7 +16,8 @@ async def test_stepping_rewinding_and_restarting():
         await app.sees(r"(?s)Paused.*Episode 0.*Step 0 .*ε 1\.000")
         await app.press("n")
         await app.sees(
-            r"(?s)Step 1 .*\(0,0\) explored.*Q ← 0\.000 \+ 0\.10 × \(−0\.1 \+ 0\.99 × 0\.000 − 0\.000\) = −0\.010"
+            r"(?s)Step 1 .*\(0,0\) explored"
+            r".*Q ← 0\.000 \+ 0\.10 × \(−0\.1 \+ 0\.99 × 0\.000 − 0\.000\) = −0\.010"
         )
         await app.press("N", "N", "n", "b", "B")
         await app.sees(r"(?s)Episode 1 .*ε 0\.995")

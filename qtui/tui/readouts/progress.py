@@ -13,7 +13,6 @@ from qtui.learn.history import RETURN
 from qtui.learn.trainer import Trainer
 from qtui.tui.drawing.chart import sparkline
 from qtui.tui.widgets.text import BAD, GOOD, MUTED, STRONG, Line, Span, bar, length_of, spread
-from qtui.world.policy import Ending
 
 SLOW_SOLVE = 0.3  # Seconds.
 
@@ -96,9 +95,7 @@ def verdict_lines(trainer: Trainer, referee: Referee, width: int) -> list[Line]:
     best = judge.solution
     lines = [[("✓ Optimal", GOOD)]] if verdict.optimal else []
     if not trainer.level.slip:
-        lines.append(
-            _route_words(verdict.steps_to_goal, verdict.route.ending, shortest, best.route.steps)
-        )
+        lines.append(_route_words(verdict.steps_to_goal, shortest, best.route.steps))
     lines.append(
         [
             ("Value ", MUTED),
@@ -119,10 +116,10 @@ def verdict_lines(trainer: Trainer, referee: Referee, width: int) -> list[Line]:
     return [*lines, known, bar(share, width, "$success")]
 
 
-def _route_words(steps: int | None, ending: Ending, shortest: int | None, best: int) -> Line:
+def _route_words(steps: int | None, shortest: int | None, best: int) -> Line:
     # Across mud, the best route is not the shortest.
     name, target = ("shortest", shortest) if best <= (shortest or 0) else ("best", best)
     against: Line = [(f", {name} ", MUTED), f"{target:,}"] if shortest else []
     if steps:
         return [("Route ", MUTED), (counted(steps, "step"), STRONG), *against]
-    return ["Falls in" if ending is Ending.HOLE else "No route yet", *against]
+    return ["No route yet", *against]

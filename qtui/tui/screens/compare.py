@@ -292,7 +292,7 @@ class CompareScreen(PacedScreen):
 
     def action_settings(self) -> None:
         self.settings.toggle()
-        self.call_after_refresh(self.redraw)
+        self.redraw()
 
     def action_curves(self) -> None:
         experiment = self.rivals.experiment

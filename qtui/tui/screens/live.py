@@ -71,7 +71,7 @@ class LiveScreen(Screen[None]):
 
     def redraw(self) -> None:
         """Draw everything now, and start the frames again if they were resting."""
-        self._pictured = self._described = self._readouts_at = 0.0
+        self._forget_what_is_drawn()
         self._frame()
 
     @contextmanager
@@ -87,16 +87,21 @@ class LiveScreen(Screen[None]):
             self.dismiss()
 
     def on_screen_resume(self) -> None:
-        self.call_after_refresh(self.redraw)
+        self.on_drawn_stale()
 
     def on_resize(self) -> None:
         width, height = self.size
         self.set_class(width < SMALLEST[0] or height < SMALLEST[1], "too-small")
         self.set_class(width >= 110 and height >= 34, "roomy")
-        self.call_after_refresh(self.redraw)
 
-    def on_grid_moved(self) -> None:
-        self.redraw()
+    def on_drawn_stale(self) -> None:
+        # A resize makes every widget ask, and one frame serves them all.
+        self._forget_what_is_drawn()
+        if not self._next_frame:
+            self._schedule_frame(0)
+
+    def _forget_what_is_drawn(self) -> None:
+        self._pictured = self._described = self._readouts_at = 0.0
 
     def _frame(self) -> None:
         began = time.monotonic()
@@ -119,11 +124,12 @@ class LiveScreen(Screen[None]):
             self.draw_readouts()
             self.key_bar.offer(self.hints())
         if self.proceed(seconds) or state != self._described:
-            # Textual's own timers drop a whole frame whenever one is late.
-            wait = max(0.002, FRAME - (time.monotonic() - began))
-            self._next_frame = asyncio.get_running_loop().call_later(
-                wait, self.call_later, self._frame
-            )
+            self._schedule_frame(FRAME - (time.monotonic() - began))
+
+    def _schedule_frame(self, wait: float) -> None:
+        # Textual's own timers drop a whole frame whenever one is late.
+        loop = asyncio.get_running_loop()
+        self._next_frame = loop.call_later(max(0.002, wait), self.call_later, self._frame)
 
 
 class PacedScreen(LiveScreen):

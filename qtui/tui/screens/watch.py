@@ -114,7 +114,8 @@ class WatchScreen(SessionScreen):
     def draw_readouts(self) -> None:
         super().draw_readouts()
         session, trainer, referee = self.session, self.session.trainer, self.session.referee
-        self._arrange()
+        self.set_class(self.settings.display, "tuning")
+        self.set_class(bool(self.cursor) and not self.settings.display, "inspecting")
         self.timeline.draw(session.timeline)
         self.last_update.show(
             walk_lines(session.walk, trainer.level) if session.walk else update_lines(trainer)
@@ -128,17 +129,6 @@ class WatchScreen(SessionScreen):
         if self.settings.display:
             self.settings.draw(knobs_of(trainer))
         self.charts.draw(session)
-
-    def _arrange(self) -> None:
-        """The inspector and the settings take the place of other panels."""
-        wanted = {
-            "tuning": self.settings.display,
-            "inspecting": bool(self.cursor) and not self.settings.display,
-        }
-        for name, is_wanted in wanted.items():
-            if self.has_class(name) != is_wanted:
-                self.set_class(is_wanted, name)
-                self.call_after_refresh(self.redraw)
 
     def on_grid_pointed(self, event: Grid.Pointed) -> None:
         self.cursor = event.cell

@@ -35,9 +35,6 @@ class Grid(Picture):
         is_drag: bool
         button: int
 
-    class Moved(Message):
-        """The picture needs drawing again, after a pan or a resize."""
-
     def __init__(self, id: str | None = None, *, has_legend: bool = True) -> None:
         super().__init__(id=id)
         self.camera, self.view, self.has_legend = Camera(), VIEWS[0], has_legend
@@ -85,9 +82,6 @@ class Grid(Picture):
         cells = (frame.cell_at(y - top, x - left) for top, left, frame in self.frames)
         return next(filter(None, cells), None)
 
-    def on_resize(self) -> None:
-        self.post_message(self.Moved())
-
     def on_mouse_down(self, event: events.MouseDown) -> None:
         self._dragged_over = None
         self._point(event)
@@ -123,8 +117,9 @@ class Grid(Picture):
         if self.frames:
             frame = self.frames[0][2]
             stride = max(1, min(frame.rows, frame.cols) // 6) * frame.zoom.span[0]
-            self.camera.centre = frame.centre[0] + down * stride, frame.centre[1] + right * stride
-            self.post_message(self.Moved())
+            row, col = self.camera.centre or frame.centre
+            self.camera.centre = row + down * stride, col + right * stride
+            self.post_message(self.Stale())
 
     def _panels(self, level: Level, canvas: Canvas) -> tuple[int, int, list[Cell]]:
         """The height and width of each panel of the view, and the corner of each."""

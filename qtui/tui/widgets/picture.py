@@ -12,11 +12,11 @@ from rich.style import Style
 from textual.filter import ANSIToTruecolor, LineFilter
 from textual.geometry import Region
 from textual.strip import Strip
-from textual.widget import Widget
 
 from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.drawing.palette import Palette, channels
 from qtui.tui.look import Themed
+from qtui.tui.widgets.drawn import Drawn
 
 
 @lru_cache(maxsize=16_384)
@@ -25,9 +25,7 @@ def _style(ink: int, paper: int) -> Style:
     return Style.from_color(*colours)
 
 
-class Picture(Widget):
-    ALLOW_SELECT = False
-
+class Picture(Drawn):
     def __init__(self, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
         self.canvas = Canvas.blank(0, 0, 0, 0)

@@ -9,6 +9,7 @@ from textual.content import Content
 from textual.widget import Widget
 
 from qtui.base.text import printable
+from qtui.tui.widgets.drawn import Drawn
 
 Span = str | tuple[str, str]  # Text, or text and its style.
 Line = Sequence[Span]
@@ -44,9 +45,7 @@ def retitle(widget: Widget, title: Content, subtitle: str) -> None:
         widget.border_subtitle = subtitle
 
 
-class TextPanel(Widget):
-    ALLOW_SELECT = False
-
+class TextPanel(Drawn):
     def __init__(self, id: str | None = None, title: str = "") -> None:
         super().__init__(id=id, classes="panel" if title else None)
         self.border_title = title or None
