@@ -102,12 +102,8 @@ def _print_table(out: Printer, comparison: Comparison) -> None:
         reward, steps = arm.mean_return[-late:].mean(), arm.mean_steps[-late:].mean()
         out.say(f"{arm.label:{width}}  {decimal(reward, 2):>12}{steps:12,.1f}  {value}")
     for arm in arms:
-        fitted = [name for name in comparison.differing if name not in comparison.varied]
-        if fitted:
-            values = " ".join(
-                f"{name.replace('_', '-')}={getattr(arm.settings, name):g}" for name in fitted
-            )
-            out.say(f"Defaults of {arm.label}: {values}")
+        if defaults := comparison.own_defaults(arm):
+            out.say(f"Defaults of {arm.label}: {defaults}")
 
 
 def _print_charts(out: Printer, comparison: Comparison) -> None:

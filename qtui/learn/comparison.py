@@ -139,6 +139,12 @@ class Comparison:
         """The settings that differ between arms: those varied, and defaults fitted to them."""
         return [name for name in FIELDS if len({getattr(a.settings, name) for a in self.arms}) > 1]
 
+    def own_defaults(self, arm: Arm) -> str:
+        """The settings in which an arm differs from another, though they were not varied."""
+        used = arm.settings.in_use()
+        names = [name for name in self.differing if name in used and name not in self.varied]
+        return " ".join(_label(name, used[name]) for name in names)
+
     @property
     def is_ready(self) -> bool:
         """Whether all that it needs has been compiled."""

@@ -44,19 +44,28 @@ def _fitted(chosen: Settings, dynamics: Dynamics) -> dict[str, Any]:
         # With a fixed γ, the goal's pull is lost in rounding on a long level.
         "gamma": 1 - 1 / dynamics.horizon,
         "max_steps": max(1000, 10 * cells),
+        "initial_q": _optimism(chosen, dynamics) * dynamics.optimistic_value,
     }
-    if dynamics.level.slip:
-        # Noise averages out only as α shrinks, and only for moves that are still being tried.
-        if "alpha" not in chosen.given:
-            fitted["alpha_decay"] = 0.001
-        if not rule.on_policy and chosen.exploration == "epsilon-greedy":
-            fitted["epsilon_min"] = 0.3
     if cells > SMALL:
         # The bonus grows with the time between visits, and must stay below the cost of a step.
         fitted["curiosity"] = float(f"{Settings().curiosity * (SMALL / cells) ** 1.5:.1g}")
-        if rule.needs_optimism or chosen.exploration == "softmax":
-            fitted["initial_q"] = dynamics.optimistic_value
         fitted |= rule.defaults
+    if dynamics.level.slip:
+        # Noise averages out only as α shrinks, and only for moves that are still being tried.
+        fitted["alpha_decay"] = 0.0 if "alpha" in chosen.given else 0.001
+        if not rule.on_policy:
+            fitted["epsilon_min"] = 0.3
+        fitted["curiosity"] = min(1e-6, fitted.get("curiosity", 1))  # Moves differ by little.
     if chosen.given.keys() & SCHEDULE:  # Whoever sets ε gets the plain schedule to build on.
         fitted = {name: value for name, value in fitted.items() if name not in SCHEDULE}
     return fitted
+
+
+def _optimism(chosen: Settings, dynamics: Dynamics) -> float:
+    rule, is_large = RULES[chosen.algorithm], dynamics.open_cells > SMALL
+    if "planning_steps" in rule.settings and not chosen.planning_steps:
+        rule = RULES["q-learning"]  # Which is what it then is.
+    # These cannot go on exploring at random under slip, so they must be drawn to explore.
+    if dynamics.level.slip and (rule.on_policy or chosen.exploration == "ucb"):
+        return max(1, rule.optimism)
+    return max(rule.optimism, chosen.exploration == "softmax") * is_large

@@ -11,10 +11,7 @@ from qtui.world.level import Level, tile_for
 from qtui.world.moves import Cell
 from qtui.world.tiles import Kind
 
-LOOK_FOR = (
-    "What an agent earns while exploring is not what its greedy policy is worth. "
-    "Press x for ready-made experiments, or a to vary any setting."
-)
+LOOK_FOR = "What an agent earns while exploring is not what its greedy policy is worth."
 STEADY = Settings(epsilon=0.1, epsilon_schedule="constant")
 
 

@@ -76,6 +76,11 @@ class Reading:
             check_size(len(kept), width)
         except InputError as error:
             raise located(str(error), self.file) from None
+        for line, row in kept:
+            if " " in row and " " not in self.tile_of:
+                column, _ = line.source_of(line.cells.index(row) + row.index(" "))
+                message = 'this cell is empty. Fill it in, or add --legend "space=floor".'
+                raise located(message, self.file, line.number, column)
         if len(kept) < len(rows):
             self.notices.append("Skipped the blank lines within the grid.")
         if any(len(row) < width for _, row in kept):
@@ -152,13 +157,10 @@ def _recognised(reading: Reading, lines: list[Line]) -> int:
 
 
 def _unknown_glyph(readings: list[Reading], used: frozenset[str]) -> InputError:
-    def unknown_cells(reading: Reading) -> int:
-        strange = used.difference(reading.tile_of)
-        return sum(
-            line.cells.count(glyph) for line in reading.grid for glyph in line.glyphs & strange
-        )
+    def strangeness(reading: Reading) -> int:
+        return sum(len(line.glyphs.difference(reading.tile_of)) for line in reading.grid[:100])
 
-    nearest = min(readings, key=unknown_cells)
+    nearest = min(readings, key=strangeness)
     line, column, text = nearest.places(set(used.difference(nearest.tile_of)))[0]
     message = (
         f"unknown glyph {text!r} for {nearest.family.name}. Correct it, or say what it is with "

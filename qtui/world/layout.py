@@ -11,6 +11,8 @@ from typing import NamedTuple
 from qtui.world.level import MAX_SIDE
 
 NOT_ONE_GLYPH = "\0"  # Stands for a spreadsheet cell with several characters.
+# 0 and 1 as numpy and spreadsheets write them.
+_WHOLE_NUMBER = re.compile(r"(?<![^\s,;])([01])(?:\.0+|(?:\.0+)?[eE]\+00)(?![^\s,;])")
 _SIZE = re.compile(r"\W*(\d{1,9})(?:\W+|\W*[xX]\W*)?(\d{1,9})?\W*")
 
 
@@ -25,6 +27,8 @@ class Line(NamedTuple):
 
     @classmethod
     def read(cls, number: int, text: str, own_glyphs: Collection[str]) -> Line:
+        if ".0" in text or "+00" in text:
+            text = _WHOLE_NUMBER.sub(r"\1", text)
         cells, separator = text.expandtabs(1).replace("\xa0", " "), ""
         for mark in ",;\t":
             if mark in text.strip() and mark not in own_glyphs:
@@ -58,7 +62,7 @@ def without_size_line(lines: list[Line]) -> list[Line]:
             width = len(filled[index + 1].cells.replace(" ", ""))
             length = len(line.cells.replace(" ", ""))
             numbers = {int(number) for number in size.groups() if number}
-            if length != width and (width in numbers or len(filled) - index - 1 in numbers):
+            if length != width and width in numbers:
                 return [other for other in lines if other is not line]
     return lines
 
@@ -80,6 +84,8 @@ def find_grid(lines: list[Line], known: Collection[str], markers: Collection[str
 
 def _is_mistyped(line: Line, familiar: frozenset[str], widths: set[int]) -> bool:
     """Whether a line with unknown glyphs is more like a row than like a title or a note."""
+    if line.text.startswith("sep="):  # A hint for Excel.
+        return False
     counts = Counter(line.cells.replace(" ", ""))
     likeness = sum(counts[glyph] for glyph in familiar) / counts.total()
     has_words = sum(glyph.isalnum() for glyph in line.glyphs - familiar) >= 3

@@ -52,10 +52,10 @@ def read_bytes(path: Path) -> bytes:
     with explained("read", path):
         if path.is_dir():
             raise InputError(f"{path} is a folder. Name a level file in it.")
-        if path.stat().st_size <= MAX_BYTES:
+        if (size := path.stat().st_size) <= MAX_BYTES:
             with path.open("rb") as file:
                 # A pipe or a device does not tell its size.
-                if len(data := file.read(MAX_BYTES + 1)) <= MAX_BYTES:
+                if len(data := file.read(size or MAX_BYTES + 1)) <= MAX_BYTES:
                     return data
     raise located("it is past the limit of 32 MB for a level.", str(path))
 

@@ -1,6 +1,7 @@
 import contextlib
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -100,6 +101,7 @@ def test_spaces_that_are_floor_stay_floor():
         ("wgw\n-a-\nl-g", "#G#\n.S.\nH.G", "simple_rl"),
         ("#####\n#ALG#\n#  W#", "#####\n#SHG#\n#..H#", "safety"),
         ("S, 1, 0\n0, 0, F", "S#.\n..G", "matrix"),
+        ("sep=;\nS;1.0;0.0\n0E+00;0;F", "S#.\n..G", "matrix"),
         ("2 10\nS000000010\n010000000E", "S.......#.\n.#.......G", "matrix"),
     ],
 )
@@ -125,6 +127,11 @@ def test_a_map_with_no_start_or_goal_gets_two_far_connected_cells():
     assert level_of(text, goal=(2, 3)).start == (0, 2)
 
 
+def test_a_matrix_from_numpy_savetxt():
+    np.savetxt("walls.txt", [[0, 1, 0], [0, 0, 0]])
+    assert qtui.load_level("walls.txt", start=(0, 0)).same_as(level_of("S#G\n..."))
+
+
 def test_flags_change_the_level():
     level = level_of("r.s\n..s", legend="r=start,s=goal")
     assert (level.start, level.goals) == ((0, 0), [(0, 2), (1, 2)])
@@ -142,6 +149,7 @@ def test_flags_change_the_level():
         ("S..\n.?.\n..G", r"line 2, column 2: unknown glyph '\?'.*--legend \"\?=floor\""),
         ("S,.,.\n., ?,.\n.,.,G", r"line 2, column 4: unknown glyph '\?'"),
         ("S,0,0\n0,11,0\n0,0,G", "line 2, column 3: a cell must be one glyph, not '11'"),
+        ("S,0,0\n0,,1\n0,0,G", "line 2, column 3: this cell is empty"),
         ("##q##\n#S.G#\n#####", "line 1, column 3: unknown glyph 'q'"),
         ("#####\n#S.G#\n#qz#", "line 3, column 2: unknown glyph 'q'"),
         ("=====\n#S.G#\n#####", "line 1, column 1: unknown glyph '='"),

@@ -30,6 +30,6 @@ class Rule(NamedTuple):
     on_policy: bool = False  # Learns the value of exploring, not of being greedy.
     # Tables of its own, by name, for the cell inspector.
     shown: Callable[[Any], Mapping[str, Floats]] = lambda memory: {}
-    # On a large level, start from optimistic values, and use these defaults.
-    needs_optimism: bool = False
+    # On a large level, start Q at this many times the largest reward, and use these defaults.
+    optimism: float = 0
     defaults: Mapping[str, float] = MappingProxyType({})

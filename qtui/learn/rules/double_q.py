@@ -43,6 +43,6 @@ RULE = Rule(
     memory=lambda q: TwoTables(q.copy(), q.copy()),
     shown=lambda tables: {"A": tables.a, "B": tables.b},
     # It underestimates, and values that are too low block a corridor until it is explored again.
-    needs_optimism=True,
+    optimism=1,
     defaults={"epsilon_min": 0.5},
 )

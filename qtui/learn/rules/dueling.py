@@ -43,6 +43,6 @@ RULE = Rule(
     memory=lambda q: Streams(q.mean(axis=1), q - np.mean(q, axis=1, keepdims=True)),
     shown=lambda streams: {"V": streams.v, "A": streams.a},
     # Each bump drags the state's other actions down too, so it must not bump at random for long.
-    needs_optimism=True,
+    optimism=1,
     defaults={"epsilon": 0.1},
 )

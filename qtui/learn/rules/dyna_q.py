@@ -27,4 +27,5 @@ RULE = Rule(
     f"Q ← {SUM}, +{{planned}} planned",
     memory=Model.empty,
     settings=("planning_steps",),
+    optimism=1,  # Or it learns the first route found so fast that it stops looking.
 )

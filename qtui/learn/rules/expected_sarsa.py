@@ -23,5 +23,5 @@ RULE = Rule(
     "Q ← {old} + {alpha} × ({reward} + {gamma} × ΣπQ {ahead} − {old}) = {new}",
     looks_ahead=True,
     on_policy=True,
-    needs_optimism=True,  # Early values count the cost of exploring, and are too low later.
+    optimism=1.5,  # Early values count the cost of exploring, and are too low later.
 )

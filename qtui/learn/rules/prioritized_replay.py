@@ -108,5 +108,5 @@ RULE = Rule(
     f"Q ← {SUM}, +{{planned}} replayed",
     memory=empty_buffer,
     settings=("planning_steps", "priority_exponent", "importance_exponent"),
-    needs_optimism=True,  # Or it learns the first route found so fast that it stops looking.
+    optimism=1,  # Or it learns the first route found so fast that it stops looking.
 )

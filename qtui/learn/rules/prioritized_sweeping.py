@@ -62,5 +62,5 @@ RULE = Rule(
     "Q ← mean r {detail} + {gamma} × mean max Q {ahead} = {new}, +{planned} swept",
     memory=lambda q: Sweeper(Model.empty(q), PriorityQueue.empty(len(q)), q.max(axis=1)),
     settings=("planning_steps",),
-    needs_optimism=True,  # Or it learns the first route found so fast that it stops looking.
+    optimism=1,  # Or it learns the first route found so fast that it stops looking.
 )

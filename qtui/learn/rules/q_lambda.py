@@ -63,6 +63,6 @@ RULE = Rule(
     memory=no_traces,
     settings=("trace_decay",),
     # Traces carry a cost back as readily as a reward, which can push good moves too low.
-    needs_optimism=True,
+    optimism=1,
     defaults={"epsilon_min": 0.2},
 )

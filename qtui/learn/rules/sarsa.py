@@ -19,5 +19,5 @@ RULE = Rule(
     f"Q ← {SUM}, a′ {{next_action}}",
     looks_ahead=True,
     on_policy=True,
-    needs_optimism=True,  # Early values count the cost of exploring, and are too low later.
+    optimism=1.5,  # Early values count the cost of exploring, and are too low later.
 )

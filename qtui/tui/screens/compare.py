@@ -162,7 +162,12 @@ class CompareScreen(PacedScreen):
                 "✓ Optimal" if referee.is_optimal else f"Episode {trainer.episodes:,}",
             )
         refusal = self.brushwork and self.brushwork.refusal
-        self.advice.show([[(refusal, BAD) if refusal else rivals.experiment.look_for]])
+        own = {arm.label: rivals.curves.own_defaults(arm) for arm in rivals.curves.arms}
+        defaults = "; ".join(f"{label} {text}" for label, text in own.items() if text)
+        advice = (refusal, BAD) if refusal else rivals.experiment.look_for
+        self.advice.show(
+            [[advice], [(f"Their defaults differ: {defaults}" * bool(defaults), MUTED)]]
+        )
         if self.settings.display:
             self.settings.draw(
                 [

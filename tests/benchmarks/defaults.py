@@ -1,0 +1,86 @@
+"""How reliably the defaults learn: python -m tests.benchmarks.defaults"""
+
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from statistics import median
+
+import qtui
+from qtui.game.editor import blank_level
+from qtui.learn.exploration import EXPLORATIONS
+from qtui.learn.rules import RULES
+from qtui.learn.training import step_budget
+from qtui.learn.warming import warm_up
+from qtui.world.generate import generate
+from tests.benchmarks.common import heading, row
+from tests.edits import EDITS, after_edit
+from tests.helpers import judge_of, learn, trainer_on
+
+SEEDS = 10
+CHOICES = [{"algorithm": name} for name in RULES]
+CHOICES += [{"exploration": name} for name in list(EXPLORATIONS)[1:]]
+
+
+def for_seeds(work, seeds):
+    with ThreadPoolExecutor(2) as pool:
+        return list(pool.map(work, range(1000, 1000 + seeds)))
+
+
+def outcome(make_level, choice, seeds=SEEDS):
+    """Seeds solved within the budget of `qtui train`, and their median steps and seconds."""
+
+    def attempt(seed):
+        trainer, began = trainer_on(make_level(seed), seed, **choice), time.perf_counter()
+        is_solved = learn(trainer, step_budget(trainer, judge_of(trainer))).optimal
+        return is_solved and (trainer.steps, time.perf_counter() - began)
+
+    solved = list(filter(None, for_seeds(attempt, seeds)))
+    steps, seconds = map(median, zip(*solved, strict=True)) if solved else (0, 0)
+    return f"{len(solved)}/{seeds}, {steps / 1000:,.0f}k, {seconds:.2f} s"
+
+
+def algorithms():
+    levels = {
+        "51×51 maze": lambda seed: generate(51, 51, seed=seed),
+        "20×20 open room": lambda seed: blank_level(20, 20),
+        "8×8 lake": lambda seed: qtui.load_level("frozen-lake-8"),
+    }
+    heading("Given", *levels)
+    for choice in CHOICES:
+        warm_up(qtui.Settings(**choice))
+        row(*choice.values(), *(outcome(make, choice) for make in levels.values()))
+
+
+def small_mazes():
+    heading("Given", "21×31 maze", "with a tenth of its spare walls open")
+    for choice in CHOICES:
+        warm_up(qtui.Settings(**choice))
+        makers = (
+            lambda seed, loops=loops: generate(21, 31, seed=seed, loops=loops) for loops in (0, 0.1)
+        )
+        row(*choice.values(), *(outcome(make, choice, 100) for make in makers))
+
+
+def edits():
+    def recovers(edit, seed, way):
+        level = generate(21, 31, "rooms" if seed % 4 < 2 else "maze", seed, loops=0.2)
+        trainer = after_edit(level, edit, seed, explore_after_edit=way != "Nothing")
+        if trainer and way == "ε alone":
+            trainer.agent.now.restless = False
+        return trainer and learn(trainer, 5_000_000).optimal
+
+    ways = "Nothing", "ε alone", "ε and the values (default)"
+    heading(
+        "Raised after the edit", *(edit.__name__.replace("_", " ").capitalize() for edit in EDITS)
+    )
+    for way in ways:
+        found = [
+            for_seeds(lambda seed, edit=edit, way=way: recovers(edit, seed, way), 100)
+            for edit in EDITS
+        ]
+        row(way, *(f"{each.count(True)}/{len(each) - each.count(None)}" for each in found))
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ("algorithms", "small_mazes", "edits"):
+        globals()[part]()
