@@ -101,4 +101,4 @@ _TO_ASCII = {ord(glyph): plain for plain, glyphs in _ASCII_FOR.items() for glyph
 
 def in_ascii(text: str) -> str:
     """The text with each of qtui's symbols swapped for one plain character."""
-    return text.translate(_TO_ASCII)
+    return text.replace("Q ←", "Q =").translate(_TO_ASCII)

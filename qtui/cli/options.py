@@ -10,11 +10,10 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from qtui import __version__
-from qtui.base.errors import InputError, count_within, number_within, quoted
+from qtui.base.errors import InputError, count_within, number_within
 from qtui.learn.fields import as_number
 from qtui.learn.settings import FIELDS, MAX_SEED, Settings
-from qtui.world.level import parse_size
-from qtui.world.moves import Cell
+from qtui.world.level import parse_cell, parse_size
 
 COMMANDS = {
     "train": "Learn with no screen, until optimal or for a count",
@@ -140,8 +139,8 @@ def _level_flags(parser: Parser) -> None:
         metavar="X",
         help="The chance of moving sideways instead",
     )
-    add("--start", type=_cell, metavar="R,C", help="Row and column, from 0,0 at the top left")
-    add("--goal", type=_cell, metavar="R,C", help="Replaces every goal")
+    add("--start", type=parse_cell, metavar="R,C", help="Row and column, from 0,0 at the top left")
+    add("--goal", type=parse_cell, metavar="R,C", help="Replaces every goal")
     add("--legend", default="", metavar="TEXT", help='What glyphs mean, as in "r=start,s=goal"')
 
 
@@ -158,12 +157,6 @@ def _setting_flags(parser: Parser, names: Iterable[str]) -> None:
 
 def _count(name: str, low: int, high: int) -> Callable[[str], int]:
     return lambda text: count_within(name, as_number(text), low, high)
-
-
-def _cell(text: str) -> Cell:
-    if not (found := re.fullmatch(r"[ (]*(-?\d{1,9}) *, *(-?\d{1,9})[ )]*", text)):
-        raise InputError(f"a cell is ROW,COL, as in 3,7, not {quoted(text)}.")
-    return int(found[1]), int(found[2])
 
 
 _FLAGS: dict[str, Callable[[Parser], None]] = {

@@ -20,6 +20,7 @@ from qtui.world.moves import Cell
 MEMORY = 128 * 2**20  # Bytes for checkpoints, and as many again for events.
 MOST_CHECKPOINTS = 96
 MOST_EVENTS = 4000
+EARLY = 1000  # Steps.
 LONGEST_REPLAY = 0.05  # Seconds of work between the latest checkpoints.
 
 
@@ -122,10 +123,11 @@ class Timeline:
         return [*tables, (trainer.steps, trainer.agent.q)]
 
     def history_of(self, cell: Cell, points: int) -> Floats:
-        """A cell's four values at evenly spaced steps up to now, of shape (4, points)."""
+        """A cell's four values from the first step to now, of shape (4, points)."""
         state = self.trainer.level.state_of(cell)
         steps, rows = zip(*((step, q[state]) for step, q in self.tables()), strict=True)
-        even = np.linspace(steps[0], steps[-1], points)
+        # Time is logarithmic, since most of the change comes early in a long run.
+        even = steps[0] - EARLY + np.geomspace(EARLY, steps[-1] - steps[0] + EARLY, points)
         return np.array([np.interp(even, steps, values) for values in np.transpose(rows)])
 
     def _apply_due_events(self) -> None:

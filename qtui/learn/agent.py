@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 Four = tuple[float, float, float, float]  # One number for each action.
 
 UNDECIDED = 4  # No action.
+RUNAWAY = 1e30  # No level's true values come near this.
 TRAIL = 16  # Sizes of rings: each keeps its newest entries.
 FLASHES = 64
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qtui.base.text import brief, counted, fraction
-from qtui.learn.agent import step_size
+from qtui.learn.agent import RUNAWAY, step_size
 from qtui.learn.judge import Flaw, Judge, Verdict
 from qtui.learn.trainer import Trainer
 from qtui.world.dynamics import Dynamics
@@ -71,6 +71,8 @@ def impossibility(trainer: Trainer, judge: Judge) -> str | None:
         return (
             f"Episodes are cut off at {cap:,} steps but the goal is {path:,} away: raise max-steps."
         )
+    if np.abs(trainer.agent.q[trainer.dynamics.tables.start]).max() > RUNAWAY / 1e6:
+        return "The values have blown up, as each update overshoots: lower alpha, and start again."
     if trainer.settings.alpha == 0:
         return "With α = 0 nothing is learned: raise alpha."
     return _gamma_too_small(trainer, 1e-15)

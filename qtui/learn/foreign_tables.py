@@ -9,6 +9,7 @@ import numpy as np
 
 from qtui.base.arrays import Floats
 from qtui.base.errors import InputError, quoted
+from qtui.learn.agent import RUNAWAY
 from qtui.learn.saving import reading_numpy
 from qtui.world.dynamics import dynamics_of
 from qtui.world.level import Level
@@ -31,9 +32,9 @@ def load_table(path: Path, level: Level, action_order: str = "urdl") -> Floats:
             raise InputError(f"it holds {table.dtype}. Save an array of numbers.")
         q = np.array(table, np.float64).reshape(-1, 4)[:, columns]
         q[~dynamics_of(level).is_open] = 0  # People often mark walls with NaN.
-        if not np.isfinite(q).all():
-            cell = level.cell_of(int(np.argmin(np.isfinite(q).all(axis=1))))
-            raise InputError(f"it holds NaN or infinity at {cell}. Check the learning rate.")
+        if not (is_sound := np.abs(q) < RUNAWAY).all():
+            cell = level.cell_of(int(np.argmin(is_sound)) // 4)
+            raise InputError(f"it holds NaN or a runaway value at {cell}. Check the learning rate.")
     return q
 
 

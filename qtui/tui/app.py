@@ -19,7 +19,7 @@ from qtui.game.session import Session
 from qtui.learn.settings import Settings
 from qtui.learn.trainer import Trainer
 from qtui.tui import opening, saving
-from qtui.tui.look import PALETTES, AsciiFilter, theme_for
+from qtui.tui.look import AsciiFilter, palette_for, theme_for
 from qtui.tui.screens.compare import CompareScreen
 from qtui.tui.screens.dialogs import Dialog
 from qtui.tui.screens.help import HelpScreen
@@ -54,8 +54,6 @@ class QtuiApp(App[None]):
         super().__init__()
         self.session = Session(trainer, paused) if trainer else None
         self._given, self._starts_paused = given or Settings(), paused
-        for name in PALETTES:
-            self.register_theme(theme_for(name))
         self._use_theme(theme)
 
     def on_mount(self) -> None:
@@ -128,7 +126,9 @@ class QtuiApp(App[None]):
         self._guard_edits(self.exit)
 
     def _use_theme(self, name: str) -> None:
-        self.palette = PALETTES[name].without_colour() if self.no_color else PALETTES[name]
+        true_colour = self.console.color_system == "truecolor"
+        self.palette = palette_for(name, true_colour=true_colour, no_colour=self.no_color)
+        self.register_theme(theme_for(name, self.palette))
         self.theme = f"qtui-{name}"
 
     def _watch_session(self, session: Session) -> WatchScreen:

@@ -10,9 +10,9 @@ from textual.filter import LineFilter
 from textual.theme import Theme
 
 from qtui.base.text import in_ascii
-from qtui.tui.drawing.palette import DARK, LIGHT, Palette, css
+from qtui.tui.drawing.palette import DARK, DARK_256, LIGHT, LIGHT_256, Palette, css
 
-PALETTES = {"dark": DARK, "light": LIGHT}
+PALETTES = {"dark": (DARK, DARK_256), "light": (LIGHT, LIGHT_256)}
 
 
 class Themed(Protocol):
@@ -22,8 +22,12 @@ class Themed(Protocol):
     ascii: bool
 
 
-def theme_for(name: str) -> Theme:
-    palette = PALETTES[name]
+def palette_for(name: str, *, true_colour: bool, no_colour: bool) -> Palette:
+    palette = PALETTES[name][not true_colour]
+    return palette.without_colour() if no_colour else palette
+
+
+def theme_for(name: str, palette: Palette) -> Theme:
     return Theme(
         f"qtui-{name}",
         primary=css(palette.accent),

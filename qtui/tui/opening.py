@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import glob
 import re
 import secrets
 from collections.abc import Callable
 from typing import TYPE_CHECKING
+
+from textual.suggester import Suggester
 
 from qtui.base.errors import InputError
 from qtui.base.files import typed_path
@@ -14,25 +17,39 @@ from qtui.learn.api import load_level
 from qtui.learn.fields import as_number
 from qtui.tui.screens.dialogs import Prompt
 from qtui.world.generate import generate
-from qtui.world.level import parse_size
+from qtui.world.level import parse_cell, parse_size
 
 if TYPE_CHECKING:
     from qtui.tui.app import QtuiApp
 
 
+class PathSuggester(Suggester):
+    async def get_suggestion(self, value: str) -> str | None:
+        matches = glob.glob(glob.escape(value.replace("\0", "")) + "*")  # noqa: PTH207 (keeps it as typed)
+        return min(filter(str.isprintable, matches), default=None)
+
+
 def open_file(app: QtuiApp) -> None:
     def accept(text: str) -> Callable[[], None]:
-        name, _, legend = text.partition(" --legend ")
+        # The reader's messages suggest these flags, so they can follow the path here too.
+        name, *rest = re.split(r" --(legend|start|goal)[ =]", text)
+        flags = {
+            flag: value.strip(" \"'") for flag, value in zip(rest[::2], rest[1::2], strict=True)
+        }
         path = typed_path(name.strip())
         if path.suffix.lower() == ".npz":
             from qtui.learn.saving import load_run
 
             trainer = load_run(path)
             return lambda: app.open_run(trainer)
-        level = load_level(path, legend=legend.strip(" \"'"))
+        start, goal = (
+            parse_cell(flags[key]) if key in flags else None for key in ("start", "goal")
+        )
+        level = load_level(path, legend=flags.get("legend", ""), start=start, goal=goal)
         return lambda: app.open_level(level)
 
-    app.push_screen(Prompt("The path of a level, a map or a saved run (.npz):", "", accept))
+    question = "The path of a level, a map or a saved run (→ completes it):"
+    app.push_screen(Prompt(question, "", accept, PathSuggester(case_sensitive=True)))
 
 
 def new_blank_level(app: QtuiApp) -> None:

@@ -146,3 +146,9 @@ def parse_size(text: str) -> tuple[int, int]:
         raise InputError(f"a size is ROWSxCOLS, as in 21x31, not {quoted(text)}.")
     check_size(int(found[1]), int(found[2]))
     return int(found[1]), int(found[2])
+
+
+def parse_cell(text: str) -> Cell:
+    if not (found := re.fullmatch(r"[ (]*(-?\d{1,9}) *, *(-?\d{1,9})[ )]*", text)):
+        raise InputError(f"a cell is ROW,COL, as in 3,7, not {quoted(text)}.")
+    return int(found[1]), int(found[2])

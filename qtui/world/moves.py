@@ -20,8 +20,9 @@ ARROWS = "↑→↓←"
 OFFSETS: tuple[Cell, ...] = ((-1, 0), (0, 1), (1, 0), (0, -1))
 
 
-def beside(cell: Cell, direction: int) -> Cell:
-    return cell[0] + OFFSETS[direction][0], cell[1] + OFFSETS[direction][1]
+def beside(cell: Cell, direction: int, distance: int = 1) -> Cell:
+    down, right = OFFSETS[direction]
+    return cell[0] + down * distance, cell[1] + right * distance
 
 
 @jitable

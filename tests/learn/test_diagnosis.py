@@ -38,6 +38,7 @@ def sentence_for(trainer, final=True):
         ("labyrinth", {"gamma": 0.95}, 1000, "too small for a goal"),
         ("labyrinth", {}, 1000, "never reached the goal"),
         ("maze", {"alpha": 0}, 1000, "nothing is learned"),
+        ("cliff", {"algorithm": "dueling", "alpha": 1, "epsilon_min": 1}, 10**6, "blown up"),
         ("maze", {}, 40_000, "stuck in a loop"),
         (
             "rooms",

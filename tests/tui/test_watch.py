@@ -213,3 +213,21 @@ async def test_a_large_map_has_an_overview_and_a_slow_solve_can_be_cancelled():
         await app.press(*"zzzzzz", "n")
         await app.sees("Step 1 ")
         assert "★" not in app.text
+
+
+async def test_values_that_blow_up_can_still_be_shown():
+    settings = {"algorithm": "dueling", "alpha": 1, "epsilon_min": 1}
+    async with running("cliff", (160, 50), steps=10**6, settings=settings) as app:
+        await app.press("up", *"vvvvvvv")
+        await app.sees("blown up")
+
+
+async def test_a_path_is_completed_and_takes_the_flags_that_messages_suggest():
+    Path("odd-map.txt").write_text("r...")
+    async with running() as app:
+        await app.press("f", "o", "d")
+        await app.sees("odd-map.txt")
+        await app.press("right")
+        await app.type(' --legend "r=start" --goal 0,2')
+        await app.sees("odd-map · ")
+        assert app.drawn.same_as(level_of("S.G."))

@@ -9,7 +9,7 @@ import numpy as np
 
 from qtui.base.arrays import Floats
 from qtui.base.jit import jitable
-from qtui.learn.agent import Agent, Step, Update, best_value, step_size
+from qtui.learn.agent import RUNAWAY, Agent, Step, Update, best_value, step_size
 from qtui.learn.rules.base import Rule
 
 
@@ -24,6 +24,7 @@ def update(agent: Agent, streams: Streams, step: Step) -> Update:
     best_next = 0.0 if step.ended else best_value(q, step.next_state)
     old, alpha = q[state, step.action], step_size(agent, state, step.action)
     change = alpha * (step.reward + agent.settings.gamma * best_next - old)
+    change = min(max(change, -RUNAWAY), RUNAWAY)  # A large α diverges. This keeps it a number.
 
     v[state] += change  # ∂Q/∂V = 1
     for action in range(4):

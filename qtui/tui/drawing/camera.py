@@ -53,7 +53,19 @@ SHRINKS = (
     256,
     512,
 )
-SIZES = ((2, 1), (3, 1), (4, 2), (5, 2), (7, 3), (9, 4), (11, 4), (14, 6), (18, 8), (22, 10))
+SIZES = (
+    (2, 1),
+    (3, 1),
+    (3, 2),
+    (4, 2),
+    (5, 2),
+    (7, 3),
+    (9, 4),
+    (11, 4),
+    (14, 6),
+    (18, 8),
+    (22, 10),
+)
 CLOSE_ZOOMS = tuple(Zoom(width, height) for width, height in SIZES)
 FOUR_NUMBERS = next(zoom for zoom in CLOSE_ZOOMS if zoom.has_four_numbers)
 PIXEL_ZOOMS = (*(Zoom(1, 0.5, (n, n)) for n in reversed(SHRINKS)), *CLOSE_ZOOMS)

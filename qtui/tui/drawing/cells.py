@@ -103,9 +103,9 @@ class Cells:
 
     def _shade_walls(self, walled: Floats) -> None:
         # Even a thin wall must show, and in few shades, as each needs a style.
-        share = (0.4 * (walled > 0) + 0.3 * (walled > 0.55)) * (self.kinds == Kind.FLOOR)
+        share = (0.65 * (walled > 0) + 0.25 * (walled > 0.55)) * (self.kinds == Kind.FLOOR)
         self.paper = mixed(self.paper, self.palette.wall, share)
-        self.glyph[share > 0.5] = ord("█")
+        self.glyph[share > 0.7] = ord("█")
 
     def _show_route(self, scene: Scene, layer: Layer) -> Flags:
         on_route = np.full(self.paper.shape, scene.route is None)
@@ -114,8 +114,9 @@ class Cells:
             on_route[rows, cols] = True
             # It stands out more where there is no room for arrows, or no colour to spoil.
             share = 0.6 if self.frame.zoom.width == 1 or layer.value is None else 0.2
+            colour = self.palette.accent if layer.value is None else 0xFFFFFF
             line = on_route & self.is_open
-            self.paper[line] = mixed(self.paper[line], self.palette.route, share)
+            self.paper[line] = mixed(self.paper[line], colour, share)
         return on_route
 
     def _show_tints(self, scene: Scene) -> None:

@@ -126,10 +126,10 @@ class _Plot:
             rows = np.arange(canvas.height)[:, None]
             is_wide = (upper - lower) * canvas.height > (self.high - self.low) / 2
             inside = (rows >= top) & (rows <= bottom) & is_wide
-            if palette.has_colour:
+            if palette.has_tints:
                 canvas.paper[inside] = mixed(canvas.paper[inside], colour, 0.2)
             else:
-                canvas.glyph[inside] = ord("░")
+                canvas.glyph[inside], canvas.ink[inside] = ord("░"), colour
 
     def _line(self, values: Floats, turn: int, colour: int) -> None:
         flat, upright, down_right, down_left, up_right, up_left = map(ord, STROKES[turn % 4])

@@ -15,6 +15,12 @@ CURVE_TITLES = {
     "steps": "Steps per episode",
     "belief": "Its own estimate of the start",
 }
+SHORT_TITLES = {
+    "returns": "Exploring",
+    "greedy": "Greedy value",
+    "steps": "Steps",
+    "belief": "Estimate",
+}
 
 
 def chart_of(

@@ -40,6 +40,7 @@ def draw_grid(
     _mark_cursor(canvas, scene, cells)
     if not palette.has_colour:
         canvas.ink[:], canvas.paper[:] = palette.text, palette.background
+        canvas.ink[canvas.glyph == ord("█")] = palette.frame
     return canvas
 
 

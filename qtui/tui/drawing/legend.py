@@ -38,4 +38,4 @@ def write_legend(canvas: Canvas, meaning: str, scale: ColourScale | None, palett
         else:
             canvas.write(y, x + index, DENSITIES[shade * len(DENSITIES) // SHADES])
     if length >= 16 and low != high:  # The scale is not linear, so its middle is labelled too.
-        canvas.write(y, x + (length - len(middle)) // 2, middle)
+        canvas.write(y, x + (length - len(middle)) // 2 - 1, f" {middle} ")

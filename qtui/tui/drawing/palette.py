@@ -52,8 +52,8 @@ class Palette:
     cliff: int = 0x7A2E1D
     rough: int = 0x8A6238  # Floor with a reward of its own.
     wrong: int = 0xE8590C
-    route: int = 0xFFFFFF
     has_colour: bool = True
+    has_tints: bool = True  # Whether a faint wash of a colour can be shown.
 
     @cached_property
     def ramp(self) -> Ints:
@@ -69,7 +69,7 @@ class Palette:
         return np.where(3 * red + 6 * green + blue > 1250, 0x10131A, 0xF2F4F8)
 
     def without_colour(self) -> Palette:
-        return replace(self, has_colour=False)
+        return replace(self, has_colour=False, has_tints=False)
 
 
 DARK = Palette(
@@ -97,7 +97,30 @@ LIGHT = replace(
     good=0x0B7A4B,
     bad=0xB4480B,
     player=0x1646D8,
-    route=0x0667B0,
     series=(0x0072B2, 0xC77700, 0x00875F, 0xB0538A, 0x857A00, 0xD55E00),
     stops=(0x8B7BD1, 0x6C97D4, 0x4FB3C4, 0x55CDA4, 0x9BE071, 0xEEF25A),
+)
+
+# A terminal with 256 colours would round the ones above to black, and the ramp to a few steps.
+DARK_256 = replace(
+    DARK,
+    background=0x121212,
+    text=0xE4E4E4,
+    muted=0x949494,
+    frame=0x4E4E4E,
+    wall=0x262626,
+    has_tints=False,
+    floor=0x585858,
+    stops=(0x5F0087, 0x5F00D7, 0x005FD7, 0x0087AF, 0x00AF87, 0x5FD75F, 0xAFD75F, 0xFFFF5F),
+)
+LIGHT_256 = replace(
+    LIGHT,
+    background=0xFFFFFF,
+    text=0x262626,
+    muted=0x626262,
+    frame=0xBCBCBC,
+    wall=0x585858,
+    has_tints=False,
+    floor=0xE4E4E4,
+    stops=(0x875FD7, 0x8787FF, 0x5FAFFF, 0x5FD7D7, 0x5FD787, 0x87FF87, 0xD7FF5F, 0xFFFF87),
 )

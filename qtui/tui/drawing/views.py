@@ -30,6 +30,8 @@ class View(NamedTuple):
     legend: str  # What the colour means.
     panels: tuple[Reader, ...]  # One, or one for each action.
     is_value: bool = True  # Its colours run up to the goal's reward.
+    shows_route: bool = False  # That of the greedy policy.
+    is_exact: bool = False  # It shows the best route instead.
     wedges: bool = False  # Each side of a cell has the colour of its own action.
 
 
@@ -94,12 +96,12 @@ def exact_answer(scene: Scene, states: Ints) -> Layer:
 
 
 VIEWS = (
-    View("Value and policy", "max Q", (value_and_policy,)),
-    View("Policy", "An arrow is the best move known", (policy,)),
+    View("Value and policy", "max Q", (value_and_policy,), shows_route=True),
+    View("Policy", "An arrow is the best move known", (policy,), shows_route=True),
     View("Q for each move", "Q", (value_and_policy,), wedges=True),
     View("Heat map for each action", "Q", tuple(map(one_action, range(4)))),
     View("Visits", "visits", (visits,), is_value=False),
     View("Error against the exact Q", "✗ wrong move  error", (error,), is_value=False),
-    View("Exact answer", "V*", (exact_answer,)),
+    View("Exact answer", "V*", (exact_answer,), is_exact=True),
 )
 BARE = View("Level", "", (lambda scene, states: Layer(),))

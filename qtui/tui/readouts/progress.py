@@ -14,6 +14,7 @@ from qtui.learn.trainer import Trainer
 from qtui.tui.drawing.chart import sparkline
 from qtui.tui.widgets.text import BAD, GOOD, MUTED, STRONG, Line, Span, bar, length_of, spread
 
+SPARKLINE_EPISODES = 500
 SLOW_SOLVE = 0.3  # Seconds.
 
 
@@ -68,14 +69,13 @@ def progress_lines(trainer: Trainer, width: int) -> list[Line]:
 def reward_lines(trainer: Trainer, referee: Referee, width: int, height: int) -> list[Line]:
     if not trainer.episodes:
         return [[("No episode has ended yet.", MUTED)]]
-    returns = trainer.history.whole(trainer.episodes)[1][:, RETURN]
-    last = trainer.history.latest(trainer.episodes, 1)[0, RETURN]
+    returns = trainer.history.latest(trainer.episodes, SPARKLINE_EPISODES)[:, RETURN]
     typical = referee.solution and referee.solution.typical_episode
     best: Line = [("optimum ", MUTED), brief(typical[RETURN])] if typical else []
     bars: list[Line] = [
         [(row, "$primary")] for row in sparkline(returns, width, max(1, height - 1))
     ]
-    return [*bars, spread([("last ", MUTED), (brief(last), STRONG)], best, width)]
+    return [*bars, spread([("last ", MUTED), (brief(returns[-1]), STRONG)], best, width)]
 
 
 def verdict_lines(trainer: Trainer, referee: Referee, width: int) -> list[Line]:

@@ -21,7 +21,7 @@ class RunCharts(Vertical):
         self.pictures = {column: Picture(classes="panel") for column in RUN_TITLES}
         for column, picture in self.pictures.items():
             picture.border_title = RUN_TITLES[column]
-        picture.border_subtitle = "· episode  ━ average  ┄ optimum  e edit"
+        picture.border_subtitle = "━ average  ┄ optimum  e edit"
         super().__init__(*self.pictures.values(), id="charts")
         self._drawn: object = None
 

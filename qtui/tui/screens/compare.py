@@ -22,7 +22,7 @@ from qtui.learn.comparison import parse_vary
 from qtui.learn.experiments import EXPERIMENTS, LOOK_FOR, Experiment, first_experiment
 from qtui.tui import saving
 from qtui.tui.drawing.chart import STROKES
-from qtui.tui.drawing.comparison_charts import CURVE_TITLES, chart_of
+from qtui.tui.drawing.comparison_charts import CURVE_TITLES, SHORT_TITLES, chart_of
 from qtui.tui.drawing.palette import css
 from qtui.tui.drawing.scene import Scene
 from qtui.tui.readouts.progress import pace_words, title_line
@@ -205,13 +205,13 @@ class CompareScreen(PacedScreen):
             )
             picture.show(canvas)
             runs = (
-                f"{curves.done} runs, 95% band"
+                f"{curves.done} runs, 95%"
                 if curves.done == RUNS
                 else f"{curves.done} of {RUNS} runs"
             )
             retitle(
                 picture,
-                Content(CURVE_TITLES[name]),
+                Content((CURVE_TITLES if width > 33 else SHORT_TITLES)[name]),
                 runs + ", ┄ exact" * (chart.optimum is not None),
             )
 

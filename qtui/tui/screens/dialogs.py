@@ -11,6 +11,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
+from textual.suggester import Suggester
 from textual.widgets import Button, Input, OptionList, Static
 
 from qtui.base.errors import InputError
@@ -67,14 +68,21 @@ class Question(Dialog):
 class Prompt(Dialog):
     """It stays open, with the reason, for as long as `accept` raises `InputError`."""
 
-    def __init__(self, question: str, value: str, accept: Callable[[str], object]) -> None:
+    def __init__(
+        self,
+        question: str,
+        value: str,
+        accept: Callable[[str], object],
+        suggester: Suggester | None = None,
+    ) -> None:
         super().__init__()
+        self._suggester = suggester
         self._question, self._value, self._accept = question, printable(value), accept
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog"):
             yield Static(plain(self._question))
-            yield Input(self._value, compact=True)
+            yield Input(self._value, suggester=self._suggester, compact=True)
             yield Static(Content.styled("enter accepts, esc cancels", MUTED), id="reason")
 
     def on_input_submitted(self, event: Input.Submitted) -> None:

@@ -15,9 +15,9 @@ from qtui.tui.widgets.text import KEY, MUTED
 
 ABOUT = {
     "Watch": (
-        "The agent ● tries moves, and keeps a score, Q, for each move in each cell. Colour is a "
-        "cell's best score, and the arrow is the move that has it. With chance ε it moves at "
-        "random. ★ is a goal, ○ a hole and ▼ a cliff. The arrows or a click inspect a cell."
+        "The agent ● keeps a score, Q, for each move in each cell. Colour is a cell's best "
+        "score, and the arrow is that move. With chance ε it moves at random. ★ is a goal, "
+        "○ a hole, ▼ a cliff. Arrows or a click inspect a cell."
     ),
     "Edit": (
         "The arrows or hjkl move the cursor. Dragging paints, and the right button rubs out. After "

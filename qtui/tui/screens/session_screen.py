@@ -55,10 +55,11 @@ class SessionScreen(PacedScreen):
         session, palette = self.session, self.qtui.palette
         trainer, verdict, walk = session.trainer, session.referee.verdict, session.walk
         scene = Scene(trainer.dynamics, trainer, session.referee.judge, cursor=self.cursor)
-        if self.grid.view is VIEWS[-1] and scene.judge:
-            scene.route = None if trainer.level.slip else scene.judge.solution.route.states
-        elif verdict and verdict.route.ending is Ending.GOAL and not trainer.level.slip:
-            scene.route = verdict.route.states
+        view = self.grid.view
+        route = verdict.route if verdict and view.shows_route else None
+        route = scene.judge.solution.route if scene.judge and view.is_exact else route
+        if route and route.ending is Ending.GOAL and not trainer.level.slip:
+            scene.route = route.states
         is_slow = session.paused or session.pace.is_followable
         if walk:
             walked = walk.route.states[: walk.steps + 1]
@@ -120,7 +121,12 @@ class SessionScreen(PacedScreen):
         self.redraw()
 
     def action_move(self, action: int) -> None:
-        self.cursor = beside(self.cursor, action) if self.cursor else self.session.trainer.position
+        """Show the cursor, or move it by as many cells as one character stands for."""
+        camera = self.grid.camera
+        stride = (camera.chosen or camera.automatic).span[1]
+        self.cursor = (
+            beside(self.cursor, action, stride) if self.cursor else self.session.trainer.position
+        )
         self.redraw()
 
     def action_exact_answer(self) -> None:

@@ -45,7 +45,7 @@ class SettingsPanel(TextPanel, can_focus=True):
         self.screen.set_focus(self if self.display else None)
 
     def draw(self, knobs: list[Knob]) -> None:
-        self._knobs, (width, height) = knobs, self.size
+        self._knobs, width, height = knobs, self.size.width - 1, self.size.height
         self._index = min(self._index, len(knobs) - 1)
         room = max(1, height - HELP_LINES - 1)
         self._top = max(min(self._top, self._index), self._index - room + 1)
@@ -66,9 +66,12 @@ class SettingsPanel(TextPanel, can_focus=True):
         lines.append(spread([], [(f"↓ {more} more" if more > 0 else "", MUTED)], width))
 
         chosen = knobs[self._index]
-        lines += [[(text, MUTED)] for text in textwrap.wrap(chosen.field.help + ".", max(width, 1))]
+        lines += [
+            [" ", (text, MUTED)]
+            for text in textwrap.wrap(chosen.field.help + ".", max(width - 1, 1))
+        ]
         if chosen.starts_again:
-            lines.append([("Changing it starts again.", BAD)])
+            lines.append([(" Changing it starts again.", BAD)])
         self.show(lines)
 
     def action_choose(self, by: int) -> None:
