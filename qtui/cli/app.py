@@ -30,6 +30,7 @@ def run(options: Namespace) -> int:
         trainer, settings_from(options), paused=paused, ascii=options.ascii, theme=options.theme
     )
     gc.freeze()
+    gc.set_threshold(1000)  # Many short pauses, rather than a few that a person would notice.
     app.run()
     status = app.return_code or 0
     if is_busy():  # LLVM can crash if the interpreter shuts down while it is compiling.

@@ -18,6 +18,7 @@ from qtui.base.arrays import Flags, Floats, Ints
 from qtui.base.errors import InputError
 from qtui.base.files import check_writable
 from qtui.base.text import in_ascii, printable
+from qtui.cli.main import silence
 from qtui.learn.settings import FIELDS, Settings
 from qtui.world.level import Level
 from qtui.world.moves import ARROWS
@@ -32,7 +33,11 @@ class Printer:
 
     def say(self, text: str = "") -> None:
         """A line of the result, which gives way to JSON on stdout."""
-        print(in_ascii(text) if self.ascii else text, file=sys.stderr if self.json else sys.stdout)
+        stream = sys.stderr if self.json else sys.stdout
+        try:
+            print(in_ascii(text) if self.ascii else text, file=stream, flush=True)
+        except BrokenPipeError:  # Nobody is reading, but there may still be files to write.
+            silence(stream)
 
     def heading(self, level: Level, settings: dict[str, Any]) -> None:
         for notice in level.source.notices:

@@ -52,7 +52,7 @@ def run(options: Namespace) -> int:
         with replacing(options.csv) if options.csv else nullcontext() as csv:
             try:
                 _learn(trainer, judge, options, csv, clock, interrupted)
-            finally:  # Even a full disk or a closed pipe must not lose the run.
+            finally:  # A CSV that fills its disk must not lose the run.
                 if options.save:
                     save_run(trainer, options.save)
         with clock.running():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -37,7 +38,12 @@ def compiling(settings: Settings) -> Future[None]:
     """Start compiling for these settings, once. Until it is done, the loop runs as Python."""
     key = settings.algorithm, settings.exploration
     if key not in _warming:
-        _warming[key] = in_background(lambda: warm_up(settings))
+        _warming[key] = in_background(lambda: _warm_up(settings))
     if _warming[key].done():
         _warming[key].result()
     return _warming[key]
+
+
+def _warm_up(settings: Settings) -> None:
+    warm_up(settings)
+    gc.freeze()  # numba's objects live for ever, and sifting them would drop several frames.

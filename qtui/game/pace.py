@@ -50,13 +50,16 @@ class Pace:
         """Take the automatic pace back, so that what happens next can be followed."""
         self._elapsed = min(self._elapsed, to)
 
+    def stroll(self) -> None:
+        """Slow the automatic pace, as there is nothing left to learn."""
+        self.automatic, self._elapsed = STROLL, SPREADING
+
     def steps_due(
         self, seconds: float, usual_steps: int, *, stroll: bool, hurry: bool = True
     ) -> int:
         """`usual_steps` is how long learning should take. At the optimum, it should `stroll`."""
         if stroll:
-            self.automatic = STROLL
-            self._elapsed = SPREADING
+            self.stroll()
         else:
             self._elapsed += seconds
             late = max(0.0, self._elapsed - PATIENCE) / LATE_DOUBLING * hurry

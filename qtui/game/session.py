@@ -97,6 +97,7 @@ class Session:
             and self.pace.is_automatic
             and not (self._has_walked or self.paused)
         ):
+            self.pace.stroll()
             self.walk_greedy_route()
 
     def proceed(self, seconds: float) -> None:

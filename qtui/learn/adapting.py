@@ -85,7 +85,7 @@ def _may_be_outdone(trainer: Trainer, before: Dynamics, after: Dynamics) -> bool
     if before.level.shape != after.level.shape or old.slip or new.slip or old.start != new.start:
         return True
     opens = (after.is_open & ~before.is_open).any() or (after.is_goal != before.is_goal).any()
-    pays_more = (new.reward > old.reward)[after.is_open].any()
+    pays_more = ((new.reward > old.reward) & after.from_open).any()
     route = route_of(trainer.agent.q, before).states[:-1]
     moves = route, trainer.agent.q[route].argmax(axis=1)
     rerouted = (new.next_state[moves] != old.next_state[moves]) | (

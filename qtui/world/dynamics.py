@@ -42,7 +42,8 @@ class Dynamics:
         self.from_open: Flags = np.repeat(self.is_open, 4).reshape(-1, 4)
 
         next_state, touched = destinations(level)
-        next_state[kinds[touched] == Kind.CLIFF] = start
+        if Kind.CLIFF in kinds:
+            next_state[kinds.take(touched) == Kind.CLIFF] = start
         distance = distances_from(start, next_state, self.from_open)
         self.is_reachable: Flags = self.is_open & (distance < UNREACHED)
         nearest = int(distance[self.is_goal].min(initial=UNREACHED))
@@ -84,7 +85,7 @@ class Dynamics:
             usual.get(tile.kind, step) if tile.reward is None else tile.reward
             for tile in self.level.tiles
         ]
-        reward: Floats = np.array(of_tile, np.float64)[self.level.cells.ravel()][touched]
+        reward: Floats = np.array(of_tile, np.float64).take(self.level.cells).take(touched)
         reward[touched == np.arange(len(reward), dtype=np.uint32)[:, None]] = step
         return reward
 
@@ -105,7 +106,7 @@ def destinations(level: Level) -> tuple[Ints, Ints]:
     for direction, (down, right) in enumerate(OFFSETS):
         new_col = np.clip(col + right, 0, cols - 1)
         aim = np.clip(row + down, 0, rows - 1) * cols + new_col
-        bumps = is_wall[aim]
+        bumps = is_wall.take(aim)
         end = _blown(level, row + down, new_col) * cols + new_col if any(level.wind) else aim
         lands[..., direction] = np.where(bumps, here, end)
         touches[..., direction] = np.where(bumps, aim, end)

@@ -102,7 +102,8 @@ def parse_level(data: bytes, path: Path | None = None, overrides: Overrides = AS
     foreign = reading.family is not NATIVE or reading.is_split or bool(legend) or "\ufffd" in text
     foreign = foreign or not (reading.count(Kind.START) and reading.count(Kind.GOAL))
     newline = re.search(r"\r\n|\r|\n", text)
-    source = Source(path, digest_of(data), foreign, (file, *overrides.flags()), tuple(notices))
+    arguments = (file, *overrides.flags()) if path else ()
+    source = Source(path, digest_of(data), foreign, arguments, tuple(notices))
     source = replace(source, above=_joined(lines[: header.end if foreign else first - 1]))
     if not foreign:
         below, ending = "\n".join(lines[last:]), newline[0] if newline else "\n"
@@ -124,6 +125,8 @@ def _joined(lines: list[str]) -> str:
 
 
 def _split_lines(text: str, file: str) -> list[str]:
+    if text.startswith("PK\3\4"):
+        raise located("it is a binary archive. Open a saved run with --resume.", file)
     if "\0" in text:
         raise located("it is a binary file. A level is plain text, such as S..#..G", file)
     if not text or text.isspace():

@@ -109,7 +109,7 @@ class Solution:
         if self.level.slip:
             possible = self.dynamics.chances > 0
             nearest = np.stack([aimed[:, ways].min(axis=1) for ways in possible], axis=1)
-        return np.where(self.is_best, -2 * nearest - (aimed > nearest), -np.inf)
+        return np.where(self.is_best, -1 - 2 * nearest - (aimed > nearest), -np.inf)
 
     @cached_property
     def route(self) -> Route:

@@ -38,7 +38,7 @@ def start_up():
         row(name, f"{ours:.2f}", f"{ours / empty:.1f}")
 
 
-def answer_times(terminal, presses=40):
+def answer_times(terminal, presses=60):
     """The 95th percentile, in milliseconds, of the time from space to the word that it shows."""
     times = []
     for press in range(presses):
@@ -101,17 +101,19 @@ def the_rest():
         terminal.read_for(5)
         row("Paused, share of a core", f"{(process_figures(terminal)[0] - before) / 5:.1%}")
 
-    with Terminal([*QTUI, generated(101)]) as terminal:
-        turbo(terminal)
-        terminal.press("e", "Brush")
-        terminal.send("j")
-        times = []
-        for press in range(40):
-            terminal.read_for(0.2)
-            times.append(
-                terminal.press(" ", r"\(2,1\) (wall|floor)" if press < 1 else r" (wall|floor) of")
+    for side, kind in (101, "maze"), (512, "rooms"):
+        with Terminal([*QTUI, generated(side, kind)]) as terminal:
+            turbo(terminal)
+            terminal.press("e", "Brush")
+            terminal.send("j")
+            times = []
+            for _ in range(60):
+                terminal.read_for(0.2)
+                times.append(terminal.press(" ", "(wall|floor) of"))
+            row(
+                f"An edit shows on {side}×{side}, ms (95%)",
+                f"{quantiles(times, n=20)[-1] * 1000:.0f}",
             )
-        row("An edit shows on 101×101, ms (95%)", f"{quantiles(times, n=20)[-1] * 1000:.0f}")
 
     with Terminal([*QTUI, "cliff"]) as terminal:
         terminal.wait_for("Episode")

@@ -99,6 +99,13 @@ def test_ctrl_c_still_writes_the_outputs():
     assert len(Path("a.csv").read_text().splitlines()) - 1 == qtui.load_run("a.npz").episodes > 0
 
 
+def test_a_closed_pipe_loses_no_output():
+    words = ["train", "tiny", "--episodes", "500", "--csv", "a.csv"]
+    with subprocess.Popen([*QTUI, *words], stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert len(Path("a.csv").read_text().splitlines()) == 501
+
+
 def test_compare(command, command_json):
     words = ["compare", "cliff", "--vary", "algorithm=sarsa,q-learning", "--vary", "alpha=0.5,0.1"]
     result = command_json(*words, "--runs", 4, "--episodes", 30, "--csv", "a.csv")
@@ -156,6 +163,7 @@ def test_a_levels_name_cannot_drive_the_terminal(command):
         ("solve missing.txt", "no such file"),
         ("solve .", "folder"),
         ("solve " + "x" * 300, "no such file"),
+        ("tiny.npz", "--resume"),
         ("maze", "needs a terminal"),
         ("train", "name a level"),
         ("train walled.txt", "unreachable"),

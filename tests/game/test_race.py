@@ -46,6 +46,11 @@ def test_an_agent_that_is_lost_or_circles_still_finishes():
     assert Race(stuck.dynamics, stuck.agent.q).agent.outcome is Outcome.OUT_OF_TIME
 
 
+def test_the_perfect_policy_is_not_lost_where_every_move_wins():
+    solution = qtui.solve(level_of(".G.\nGSG\n.G."))
+    assert Race(solution.dynamics, solution.preferences).agent.outcome is Outcome.GOAL
+
+
 def test_a_race_changes_nothing_in_the_learner():
     raced, untouched = trainer_on("ice"), trainer_on("ice")
     for trainer in (raced, untouched):

@@ -56,7 +56,7 @@ class Scene:
         agent, last = self.trainer.agent, self.trainer.last
         if is_slow and last.planned:
             flashes = _newest(agent.flashes, agent.now.planned, min(last.planned, FLASHES))
-            self.tints.append(Tint(flashes, palette.accent, 0.65, "*"))
+            self.tints.append(Tint(flashes, palette.accent, 0.65, "+"))
         trail = _newest(agent.trail, agent.now.steps, min(agent.now.episode_steps, TRAIL_SHOWN))
         self.add_trail(trail, palette.agent)
         self.figures.append(Figure(int(agent.now.state), AGENT, palette.agent))
