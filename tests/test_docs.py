@@ -1,0 +1,57 @@
+"""The manual's examples, run as written."""
+
+import re
+import shlex
+
+import pytest
+
+from qtui.learn.settings import FIELDS
+from tests.helpers import ROOT, level_of
+
+PAGES = {
+    path.name: path.read_text(encoding="utf-8")
+    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+}
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", PAGES[page], re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    "code", [code for page in PAGES for code in blocks(page, "python")], ids=lambda code: ""
+)
+def test_python_examples(code):
+    exec(code, {"__name__": "example"})
+
+
+@pytest.mark.parametrize(
+    "script",
+    [script for page in PAGES for script in blocks(page, "sh")],
+    ids=lambda text: text[:20],
+)
+def test_commands(script, command):
+    for line in script.splitlines():
+        program, *words = shlex.split(line.partition(" > ")[0], comments=True)
+        status, out, err = command(*words)
+        assert (program, status, bool(out)) == ("qtui", 0, True), err
+
+
+def test_the_example_level():
+    level = level_of(blocks("levels.md", "text")[0])
+    assert (level.name, level.shape, level.rewards.step) == ("Swamp", (3, 6), -1)
+
+
+def test_every_setting_is_in_the_manual():
+    assert [
+        field.flag for field in FIELDS.values() if f"`{field.flag}`" not in PAGES["algorithms.md"]
+    ] == []
+
+
+def test_every_link_within_the_manual_leads_somewhere():
+    for page, text in PAGES.items():
+        for target in re.findall(r"\]\((?!http)([^)#]+)", text):
+            assert ((ROOT if page == "README.md" else ROOT / "docs") / target).exists(), (
+                page,
+                target,
+            )
