@@ -150,18 +150,8 @@ def _draw_policy(axes: Any, trainer: Trainer) -> None:
         rows, cols = np.divmod(states, level.cols)
         down, right = np.array(OFFSETS)[q[states].argmax(axis=1)].T
         shape = {"angles": "xy", "units": "xy", "scale_units": "xy", "scale": 1.6, "width": 0.09}
-        axes.quiver(
-            cols,
-            rows,
-            right,
-            down,
-            pivot="middle",
-            color="white",
-            edgecolor="0.2",
-            linewidth=0.3,
-            zorder=3,
-            **shape,
-        )
+        colours = {"color": "white", "edgecolor": "0.2", "linewidth": 0.3}
+        axes.quiver(cols, rows, right, down, pivot="middle", zorder=3, **colours, **shape)
     marker = {"color": css(LIGHT.agent), "edgecolor": "white", "zorder": 4}
     axes.scatter(*level.start[::-1], s=60, **marker)
     axes.scatter(*np.array(level.goals).T[::-1], s=200, marker="*", **marker)

@@ -52,6 +52,10 @@ class Editor:
         same_rules = (now.slip, now.wind, now.rewards) == (saved.slip, saved.wind, saved.rewards)
         return now is not saved and not (same_rules and np.array_equal(now.cells, saved.cells))
 
+    @property
+    def title(self) -> str:
+        return self.level.name + ("*" if self.is_changed else "")
+
     def end_stroke(self) -> None:
         """All edits since the last call are undone as one."""
         self._stroke_is_open = False

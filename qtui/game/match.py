@@ -101,11 +101,9 @@ class Match:
         solution = self.session.referee.solution
         if self.opponent is Opponent.PERFECT and solution:
             return solution.preferences
-        return (
-            self._earlier_table()
-            if self.opponent is Opponent.EARLIER
-            else self.session.trainer.agent.q
-        )
+        if self.opponent is Opponent.EARLIER:
+            return self._earlier_table()
+        return self.session.trainer.agent.q
 
     def _earlier_table(self) -> Floats:
         """The best of its past selves that is clearly worse than it is now."""

@@ -19,6 +19,7 @@ from qtui.learn.loop import FOR_EVER
 from qtui.learn.trainer import Trainer
 
 RUNS = 100
+MOST_AGENTS = 4
 FRAME_WORK = 0.008  # Seconds of learning in each frame, at most.
 
 
@@ -29,7 +30,7 @@ class Rivals:
         self.editor, self.experiment, self.paused = editor, experiment, paused
         self.settings = with_seed(experiment.settings, editor.level)
         arms = list(combinations(editor.level, self.settings, experiment.vary))
-        if not 2 <= len(arms) <= 4:
+        if not 2 <= len(arms) <= MOST_AGENTS:
             raise InputError("Compare two to four agents, as in alpha=0.1,0.5")
         self.labels = [label for label, _, _ in arms]
         self.trainers = [Trainer(editor.level, given) for _, _, given in arms]

@@ -63,10 +63,8 @@ class Timeline:
         """Learn on or, in the past, relive what happened."""
         trainer = self.trainer
         while trainer.steps < until_step and trainer.episodes < until_episode:
-            began, pending = (
-                time.perf_counter(),
-                self.events[self._events_done : self._events_done + 1],
-            )
+            began = time.perf_counter()
+            pending = self.events[self._events_done : self._events_done + 1]
             milestone = self._next_milestone()
             stop = min(until_step, milestone, *(event.step for event in pending))
             trainer.advance(stop, until_episode, wait=False)
@@ -97,10 +95,6 @@ class Timeline:
             self.trainer = restored(checkpoint.level, checkpoint.given, checkpoint.arrays)
             self._events_done, self._work = checkpoint.events_done, 0.0
             self._apply_due_events()
-
-    def seek(self, step: int) -> None:
-        self.return_before(step)
-        self.forward(step)
 
     def start_of_episode(self) -> int:
         """The step at which this episode began or, at its start, the one before."""

@@ -77,10 +77,8 @@ def batch_kernel(algorithm: str, exploration: str) -> Kernel[..., None]:
                 _copy(fresh[index], live[index])
             reseed(agent, first_seed + run)
             for probe, until in enumerate(plan.probes):
-                tables, done = (
-                    earlier if now.episodes < plan.change_at else plan.later,
-                    now.episodes,
-                )
+                tables = earlier if now.episodes < plan.change_at else plan.later
+                done = now.episodes
                 loop(tables, agent, memory, history, last, FOR_EVER, until, plan.cancelled)
                 if plan.cancelled[0]:
                     return

@@ -109,23 +109,15 @@ class Comparison:
         count_within("combinations × episodes", count * episodes, 1, MAX_POINTS)
 
         points = np.linspace(0, episodes, max(PROBES, episodes // (RECENT - 1) + 1) + 1)[1:]
-        probes = np.unique(
-            np.ceil([*points, min(change.episode, episodes) if change else episodes]).astype(
-                np.int64
-            )
-        )
-        self.arms = [
-            Arm(
-                label,
-                arm_level,
-                in_force(given, dynamics_of(arm_level)),
-                probes,
-                Sums.empty(episodes, len(probes)),
-            )
-            for label, arm_level, given in combinations(
-                level, with_seed(settings or Settings(), level), vary
-            )
-        ]
+        if change and change.episode < episodes:
+            points = np.append(points, change.episode)
+        probes = np.unique(np.ceil(points)).astype(np.int64)
+        self.arms: list[Arm] = []
+        seeded = with_seed(settings or Settings(), level)
+        for label, arm_level, given in combinations(level, seeded, vary):
+            fitted = in_force(given, dynamics_of(arm_level))
+            sums = Sums.empty(episodes, len(probes))
+            self.arms.append(Arm(label, arm_level, fitted, probes, sums))
         self.varied = [variable(name) for name in vary]
         self._cancelled = np.zeros(1, np.bool_)
 

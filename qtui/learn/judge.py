@@ -28,7 +28,7 @@ class Flaw(Enum):
     PREFERS_CIRCLING = auto()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Verdict:
     route: Route  # If nothing slips.
     value: float  # Exact, from the start, slips and all.

@@ -52,10 +52,8 @@ def loop_for(algorithm: str, exploration: str) -> Loop:
             if not looks_ahead or action == UNDECIDED:
                 action, explored, _ = choose(agent, state)
             direction = slipped(action, tables.slip, uniform(agent)) if tables.slip else action
-            next_state, reward = (
-                tables.next_state[state, direction],
-                tables.reward[state, direction],
-            )
+            next_state = tables.next_state[state, direction]
+            reward = tables.reward[state, direction]
             ended = tables.ends[next_state]
 
             # Learn.
@@ -109,9 +107,5 @@ def record(
     last.reward, last.next_state, last.ended = step.reward, step.next_state, step.ended
     last.next_action = step.next_action
     last.old, last.alpha, last.ahead, last.new, last.detail = change
-    last.gamma, last.explored, last.cut_off, last.planned = (
-        agent.settings.gamma,
-        explored,
-        cut_off,
-        planned,
-    )
+    last.explored, last.cut_off, last.planned = explored, cut_off, planned
+    last.gamma = agent.settings.gamma

@@ -139,11 +139,8 @@ class QtuiApp(App[None]):
         return screen
 
     def _guard_edits(self, then: Callable[[], object]) -> None:
-        editors = [
-            screen.rivals.editor
-            for screen in self.screen_stack
-            if isinstance(screen, CompareScreen)
-        ]
+        comparing = [each for each in self.screen_stack if isinstance(each, CompareScreen)]
+        editors = [screen.rivals.editor for screen in comparing]
         editors += [self.session.editor] if self.session else []
         saving.guard_edits(self, list(dict.fromkeys(editors)), then)
 

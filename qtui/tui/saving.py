@@ -51,13 +51,11 @@ def save_level(app: QtuiApp, editor: Editor, then: Then) -> None:
 
 def save_level_as(app: QtuiApp, editor: Editor, then: Then) -> None:
     name = level_saving.suggested_name(editor)
-    app.push_screen(
-        Prompt(
-            "Save the level as:",
-            name,
-            lambda text: _level_writer(app, editor, typed_path(text), then),
-        )
-    )
+
+    def accept(text: str) -> Then:
+        return _level_writer(app, editor, typed_path(text), then)
+
+    app.push_screen(Prompt("Save the level as:", name, accept))
 
 
 def save_run(app: QtuiApp, session: Session) -> None:

@@ -53,15 +53,11 @@ def progress_lines(trainer: Trainer, width: int) -> list[Line]:
     symbol, value, share = EXPLORATIONS[settings.exploration].readout(trainer.agent)
     readout: Line = [(f"{symbol} ", MUTED), (f"{value:.3f} ".replace("inf", "∞"), STRONG)]
     alpha = fraction(settings.alpha) + "↓" * (settings.alpha_decay > 0)
+    episodes: Line = [("Episode ", MUTED), (f"{trainer.episodes:,}", STRONG)]
+    steps: Line = [("Step ", MUTED), (f"{trainer.steps:,}", STRONG)]
     return [
-        spread(
-            [("Episode ", MUTED), (f"{trainer.episodes:,}", STRONG)], [("α ", MUTED), alpha], width
-        ),
-        spread(
-            [("Step ", MUTED), (f"{trainer.steps:,}", STRONG)],
-            [("γ ", MUTED), fraction(settings.gamma)],
-            width,
-        ),
+        spread(episodes, [("α ", MUTED), alpha], width),
+        spread(steps, [("γ ", MUTED), fraction(settings.gamma)], width),
         [*readout, *bar(share, width - length_of(readout))],
     ]
 
@@ -96,23 +92,14 @@ def verdict_lines(trainer: Trainer, referee: Referee, width: int) -> list[Line]:
     lines = [[("✓ Optimal", GOOD)]] if verdict.optimal else []
     if not trainer.level.slip:
         lines.append(_route_words(verdict.steps_to_goal, shortest, best.route.steps))
-    lines.append(
-        [
-            ("Value ", MUTED),
-            decimal(verdict.value, 2),
-            (", best ", MUTED),
-            decimal(best.start_value, 2),
-        ]
-    )
+    value, best_value = decimal(verdict.value, 2), decimal(best.start_value, 2)
+    lines.append([("Value ", MUTED), value, (", best ", MUTED), best_value])
     if referee.diagnosis:
         offer = " Press x to explore again." * referee.diagnosis.needs_exploring
         return [*lines, [(referee.diagnosis.sentence, BAD), (offer, STRONG)]]
     share = judge.share_known(trainer.agent.q)
-    known: Line = [
-        ("Best move known in " if width > 31 else "Best move in ", MUTED),
-        f"{int(share * 100)}%",
-        (" of cells", MUTED),
-    ]
+    words = "Best move known in " if width > 31 else "Best move in "
+    known: Line = [(words, MUTED), f"{int(share * 100)}%", (" of cells", MUTED)]
     return [*lines, known, bar(share, width, "$success")]
 
 

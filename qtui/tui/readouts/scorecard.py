@@ -35,13 +35,8 @@ def score_lines(race: Race, optimal: Runner | None) -> list[Line]:
     for name, runner in rows:
         word = "" if runner.outcome is Outcome.RUNNING else runner.outcome.value
         figures = f"{len(runner.moves):>5}{brief(round(runner.total, 9), 4):>7} "
-        lines.append(
-            [
-                (f"{name:7}", STRONG),
-                figures,
-                (word, GOOD if runner.outcome is Outcome.GOAL else BAD),
-            ]
-        )
+        style = GOOD if runner.outcome is Outcome.GOAL else BAD
+        lines.append([(f"{name:7}", STRONG), figures, (word, style)])
     return lines
 
 
@@ -54,40 +49,26 @@ def mistake_lines(race: Race, solution: Solution | None, most: int) -> list[Line
     lines: list[Line] = [[("Your costliest moves", MUTED)]]
     for number, move, best, cost in mistakes[:most]:
         where = cell_words(solution.level.cell_of(move.state))
-        lines.append(
-            [
-                f"#{number} {where} {ARROWS[move.action]} not {ARROWS[best]} ",
-                (f"cost {decimal(cost, 2)}", BAD),
-            ]
-        )
+        what = f"#{number} {where} {ARROWS[move.action]} not {ARROWS[best]} "
+        lines.append([what, (f"cost {decimal(cost, 2)}", BAD)])
     return lines
 
 
 def match_lines(match: Match) -> list[Line]:
     tally = match.tally
+    you, agent, draws = ((str(tally[name]), STRONG) for name in ("You", "Agent", "Draw"))
     return [
-        [
-            f"{PLAYER} You ",
-            (str(tally["You"]), STRONG),
-            "  ",
-            (AGENT, "$accent"),
-            " Agent ",
-            (str(tally["Agent"]), STRONG),
-            "  Draws ",
-            (str(tally["Draw"]), STRONG),
-        ],
+        [f"{PLAYER} You ", you, "  ", (AGENT, "$accent"), " Agent ", agent, "  Draws ", draws],
         [("Against ", MUTED), match.opponent.value],
-        [("Teaching ", MUTED), ("on: it learns from you", GOOD) if match.teaching else "off"],
+        [("Teaching ", MUTED), ("on: it watches you", GOOD) if match.teaching else "off"],
     ]
 
 
 def news_lines(match: Match) -> list[Line]:
     race = match.race
-    you = (
-        _move_words(race.you.moves[-1], race.you.outcome)
-        if race.you.moves
-        else ["Move with the arrows or wasd."]
-    )
+    you: Line = ["Move with the arrows or wasd."]
+    if race.you.moves:
+        you = _move_words(race.you.moves[-1], race.you.outcome)
     if race.is_over:
         return [
             [RESULTS[race.winner], " ", *(you if race.you.moves else [])],
@@ -110,14 +91,10 @@ def _move_words(move: Move, outcome: Outcome) -> Line:
     if outcome is Outcome.GOAL:
         return [*slip, ("You reached the goal. ", GOOD), reward]
     if move.fell:
-        fall = (
-            "You fell into a hole. "
-            if outcome is Outcome.HOLE
-            else "Off the cliff, and back to the start! "
-        )
+        fall = "Off the cliff, and back to the start! "
+        if outcome is Outcome.HOLE:
+            fall = "You fell into a hole. "
         return [*slip, (fall, BAD), reward]
-    return [
-        *slip,
-        ("Bump! ", BAD) if move.bumped else f"You moved {ACTION_NAMES[move.direction]}. ",
-        reward,
-    ]
+    if move.bumped:
+        return [*slip, ("Bump! ", BAD), reward]
+    return [*slip, f"You moved {ACTION_NAMES[move.direction]}. ", reward]

@@ -18,37 +18,26 @@ def cell_words(cell: Cell) -> str:
     return f"({cell[0]},{cell[1]})"
 
 
-def update_lines(trainer: Trainer, *, taught: bool = False) -> list[Line]:
+def update_lines(trainer: Trainer) -> list[Line]:
     equation: Line = [(trainer.rule.equation, MUTED)]
     if not trainer.last.alpha and not trainer.last.gamma:
         return [[("Each step and its update will show here.", MUTED)], equation]
-    return [_step_line(trainer, taught), formula_line(trainer), equation]
+    return [_step_line(trainer), formula_line(trainer), equation]
 
 
 def walk_lines(walk: Walk, level: Level) -> list[Line]:
     route = walk.route
     where = cell_words(level.cell_of(route.states[walk.steps]))
-    lines: list[Line] = [
-        [
-            "Greedy walk, with no exploring or slipping: ",
-            (f"move {walk.steps:,}", STRONG),
-            f" at {where}",
-        ]
-    ]
+    heading = "Greedy walk, with no exploring or slipping: "
+    lines: list[Line] = [[heading, (f"move {walk.steps:,}", STRONG), f" at {where}"]]
     if walk.steps == route.steps:
         lines.append([(f"It {route.ending.value}.", GOOD if route.ending is Ending.GOAL else BAD)])
     return lines
 
 
-def _step_line(trainer: Trainer, taught: bool) -> Line:
+def _step_line(trainer: Trainer) -> Line:
     last, level = trainer.last, trainer.level
-    how = (
-        ("you moved", STRONG)
-        if taught
-        else ("explored", "bold $warning")
-        if last.explored
-        else ("exploited", GOOD)
-    )
+    how = ("explored", "bold $warning") if last.explored else ("exploited", GOOD)
     line: list[Span] = [f"{cell_words(level.cell_of(last.state))} ", how, f" {ARROWS[last.action]}"]
     if last.direction != last.action:
         line += [" and ", ("slipped", "bold $accent"), f" {ARROWS[last.direction]}"]

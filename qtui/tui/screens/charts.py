@@ -26,11 +26,9 @@ class RunCharts(Vertical):
         self._drawn: object = None
 
     def draw(self, session: Session) -> None:
-        trainer, solution, edits = (
-            session.trainer,
-            session.referee.solution,
-            session.timeline.edit_episodes,
-        )
+        trainer = session.trainer
+        solution = session.referee.solution
+        edits = session.timeline.edit_episodes
         palette = next(iter(self.pictures.values())).palette
         key = trainer.episodes, session.changes, solution, self.size, palette
         if key != self._drawn and self.size:

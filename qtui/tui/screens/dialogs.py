@@ -45,11 +45,8 @@ class Question(Dialog):
             yield Static(Content("\n").join(map(plain, self._question.split("\n"))))
             with Horizontal():
                 for answer in self._answers:
-                    yield Button(
-                        Content.assemble((answer.key, KEY), f" {answer.label}"),
-                        name=answer.key,
-                        compact=True,
-                    )
+                    label = Content.assemble((answer.key, KEY), f" {answer.label}")
+                    yield Button(label, name=answer.key, compact=True)
 
     def on_key(self, event: events.Key) -> None:
         if any(answer.key == event.key for answer in self._answers):

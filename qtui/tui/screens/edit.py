@@ -26,6 +26,7 @@ from qtui.tui.widgets.grid import Grid
 from qtui.tui.widgets.key_bar import BACK, HELP, Hint
 from qtui.tui.widgets.text import BAD, GOOD, KEY, MUTED, STRONG, Line, Span, TextPanel, length_of
 from qtui.world.level import parse_size
+from qtui.world.tiles import Kind
 
 BRUSHES_SHOWN = 10
 
@@ -76,21 +77,15 @@ class EditScreen(SessionScreen):
         super().__init__(session)
         session.apply_edits()
         self.editor, self.brushwork = session.editor, Brushwork(session.editor)
-        self.grid.camera, self.grid.view = (
-            replace(like.camera, centre=None, followed=None),
-            like.view,
-        )
+        self.grid.camera = replace(like.camera, centre=None, followed=None)
+        self.grid.view = like.view
         if (like.camera.chosen or like.camera.automatic).span != (1, 1):
             self.grid.camera.chosen = CLOSE_ZOOMS[0]  # An overview cannot show a single cell.
         self.grid.border_title = "Edit"
-        self.brushes, self.progress = (
-            TextPanel("brushes", "Brush"),
-            TextPanel("short-progress", "Progress"),
-        )
-        self.verdict, self.news = (
-            TextPanel("verdict", "Against the exact answer"),
-            TextPanel("update"),
-        )
+        self.brushes = TextPanel("brushes", "Brush")
+        self.progress = TextPanel("short-progress", "Progress")
+        self.verdict = TextPanel("verdict", "Against the exact answer")
+        self.news = TextPanel("update")
 
     def compose_body(self) -> ComposeResult:
         with Horizontal(id="body"):
@@ -121,21 +116,13 @@ class EditScreen(SessionScreen):
         for index, brush in enumerate(self.editor.brushes[first : first + BRUSHES_SHOWN], first):
             tile, is_chosen = self.editor.level.tiles[brush], index == brushwork.chosen
             colour = tile_colour(tile, palette)
-            ink = (
-                colour
-                if tile.kind.word == "wall" and palette.has_colour
-                else int(palette.ink_on(colour))
-            )
+            is_solid = tile.kind is Kind.WALL and palette.has_colour
+            ink = colour if is_solid else int(palette.ink_on(colour))
             sample = SYMBOLS[tile.kind] + side_glyph(tile), f"{css(ink)} on {css(colour)}"
             name = tile.kind.word if tile.reward is None else f"pays {brief(tile.reward)}"
             key = str((index + 1) % 10) if index < BRUSHES_SHOWN else " "
-            entry: list[Span] = [
-                "▸" if is_chosen else " ",
-                (key, KEY),
-                " ",
-                sample,
-                (f" {name}"[: half - 5], STRONG * is_chosen),
-            ]
+            label = f" {name}"[: half - 5], STRONG if is_chosen else ""
+            entry: list[Span] = ["▸" if is_chosen else " ", (key, KEY), " ", sample, label]
             entries.append([*entry, " " * (half - length_of(entry))])
         return [
             [span for entry in entries[row : row + 2] for span in entry]
@@ -145,16 +132,11 @@ class EditScreen(SessionScreen):
     def _news_lines(self) -> list[Line]:
         level, trainer, cursor = self.editor.level, self.session.trainer, self.brushwork.cursor
         shortest = trainer.dynamics.shortest_path
-        path = (
-            (f"Shortest path {counted(shortest, 'step')}", GOOD)
-            if shortest
-            else ("The goal is cut off: it cannot be reached", "bold $warning")
-        )
-        facts: Line = [
-            (cell_words(cursor), STRONG),
-            f" {level.kind_at(cursor).word} of {level.rows}×{level.cols}  ",
-            path,
-        ]
+        path = "The goal is cut off: it cannot be reached", "bold $warning"
+        if shortest:
+            path = f"Shortest path {counted(shortest, 'step')}", GOOD
+        what = f" {level.kind_at(cursor).word} of {level.rows}×{level.cols}  "
+        facts: Line = [(cell_words(cursor), STRONG), what, path]
         if self.brushwork.refusal:
             return [facts, [(printable(self.brushwork.refusal), BAD)]]
         if not self.editor.is_changed:

@@ -11,8 +11,9 @@ from textual.content import Content
 from textual.widgets import Static
 
 from qtui.tui.screens.dialogs import Dialog
-from qtui.tui.widgets.text import KEY, MUTED
+from qtui.tui.widgets.text import KEY, MUTED, Span
 
+COLUMN = 37
 ABOUT = {
     "Watch": (
         "The agent ● keeps a score, Q, for each move in each cell. Colour is a cell's best "
@@ -56,10 +57,7 @@ class HelpScreen(Dialog):
 
     def _row(self, keys: list[tuple[str, str]]) -> Content:
         width = max(len(key) for key, _ in self._keys) + 1
-        return Content.assemble(
-            *(
-                part
-                for key, what in keys
-                for part in ((f"{key:{width}}", KEY), f"{what:{37 - width}}")
-            )
-        ).rstrip()
+        spans: list[Span] = []
+        for key, what in keys:
+            spans += [(key.ljust(width), KEY), what.ljust(COLUMN - width)]
+        return Content.assemble(*spans).rstrip()

@@ -14,8 +14,9 @@ from textual.widgets import Static
 
 from qtui.base.errors import InputError
 from qtui.game.pace import Pace
+from qtui.tui.readouts.progress import title_line
 from qtui.tui.widgets.key_bar import Hint, KeyBar
-from qtui.tui.widgets.text import TextPanel
+from qtui.tui.widgets.text import Line, TextPanel
 
 if TYPE_CHECKING:
     from qtui.tui.app import QtuiApp
@@ -68,6 +69,9 @@ class LiveScreen(Screen[None]):
 
     def hints(self) -> Sequence[Hint]:
         return self.HINTS
+
+    def show_title(self, name: str, facts: list[str], state: Line) -> None:
+        self.title_bar.show([title_line(name, facts, state, self.title_bar.size.width)])
 
     def redraw(self) -> None:
         """Draw everything now, and start the frames again if they were resting."""

@@ -15,7 +15,6 @@ from qtui.base.text import counted, printable
 from qtui.tui import opening
 from qtui.tui.drawing.scene import Scene
 from qtui.tui.drawing.views import BARE
-from qtui.tui.readouts.progress import title_line
 from qtui.tui.screens.live import LiveScreen
 from qtui.tui.widgets.grid import Grid
 from qtui.tui.widgets.key_bar import BACK, HELP, Hint
@@ -48,10 +47,8 @@ class PickerScreen(LiveScreen):
         self.names = sorted(bundled_paths(), key=lambda name: (name != "maze", name != "tiny"))
         self.choices = OptionList(*map(Content, self.names), id="levels", classes="panel")
         self.choices.border_title = "Levels"
-        self.preview, self.about = (
-            Grid("grid", has_legend=False).add_class("panel"),
-            TextPanel("update"),
-        )
+        self.preview = Grid("grid", has_legend=False).add_class("panel")
+        self.about = TextPanel("update")
         self.preview.view = BARE
         yield Horizontal(self.choices, self.preview, id="body")
         yield self.about
@@ -59,15 +56,12 @@ class PickerScreen(LiveScreen):
     def draw_readouts(self) -> None:
         level = _level(self.names[self.choices.highlighted or 0])
         dynamics = dynamics_of(level)
-        self.title_bar.show([title_line("Pick a level", [], [], self.title_bar.size.width)])
+        self.show_title("Pick a level", [], [])
         self.preview.draw(Scene(dynamics))
         path = counted(dynamics.shortest_path or 0, "step")
         slip = f", slip {level.slip:.2g}" * (level.slip > 0)
-        retitle(
-            self.preview,
-            plain(level.name),
-            f"{level.rows}×{level.cols}, shortest path {path}{slip}",
-        )
+        facts = f"{level.rows}×{level.cols}, shortest path {path}{slip}"
+        retitle(self.preview, plain(level.name), facts)
         self.about.show([[(printable(level.about), MUTED)]])
 
     def on_option_list_option_highlighted(self) -> None:

@@ -84,16 +84,9 @@ class PlayScreen(SessionScreen):
         return is_busy
 
     def state_words(self) -> Line:
-        return [
-            (
-                "Training first"
-                if self.match.is_training
-                else "Race over"
-                if self.match.race.is_over
-                else "Racing",
-                GOOD,
-            )
-        ]
+        if self.match.is_training:
+            return [("Training first", GOOD)]
+        return [("Race over" if self.match.race.is_over else "Racing", GOOD)]
 
     def draw_picture(self) -> None:
         trainer, race, palette = self.session.trainer, self.match.race, self.qtui.palette
@@ -107,11 +100,8 @@ class PlayScreen(SessionScreen):
             scene.add_trail(race.you.path[:-1], palette.player)
         here = trainer.level.cell_of(race.you.state)
         if self.hinted is not None and trainer.level.contains(aim := beside(here, self.hinted)):
-            scene.tints.append(
-                Tint(
-                    np.array([trainer.level.state_of(aim)]), palette.good, 0.8, ARROWS[self.hinted]
-                )
-            )
+            target = np.array([trainer.level.state_of(aim)])
+            scene.tints.append(Tint(target, palette.good, 0.8, ARROWS[self.hinted]))
         _add_mishap(scene, race.you, palette)
         rival = race.agent.state if race.is_over else race.agent.state_after(len(race.you.moves))
         colour = {Outcome.GOAL: palette.goal, Outcome.HOLE: palette.wrong}.get(

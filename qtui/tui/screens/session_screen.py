@@ -9,7 +9,7 @@ from qtui.game.session import Session
 from qtui.learn.exploration import EXPLORATIONS
 from qtui.tui.drawing.scene import AGENT, Figure, Scene, Tint
 from qtui.tui.drawing.views import VIEWS
-from qtui.tui.readouts.progress import state_words, title_line
+from qtui.tui.readouts.progress import state_words
 from qtui.tui.screens.live import PacedScreen
 from qtui.tui.widgets.grid import Grid
 from qtui.tui.widgets.text import Line
@@ -37,14 +37,8 @@ class SessionScreen(PacedScreen):
             self.cursor = session.trainer.level.clamped(self.cursor)
         solving = None if referee.judge or referee.failure else time.monotonic() // 0.1
         walked = session.walk and session.walk.steps
-        return (
-            session.trainer.steps,
-            session.changes,
-            id(referee.verdict),
-            solving,
-            walked,
-            session.errand,
-        )
+        steps = session.trainer.steps
+        return steps, session.changes, referee.verdict, solving, walked, session.errand
 
     def proceed(self, seconds: float) -> bool:
         is_idle = self.session.is_idle
@@ -76,20 +70,15 @@ class SessionScreen(PacedScreen):
         session, trainer = self.session, self.session.trainer
         now, (then, steps) = time.monotonic(), self._speed_sample
         if now - then > 0.5:
-            self._speed_sample, self._speed = (
-                (now, trainer.steps),
-                max(0, trainer.steps - steps) / (now - then),
-            )
+            self._speed_sample = (now, trainer.steps)
+            self._speed = max(0, trainer.steps - steps) / (now - then)
         settings = trainer.settings
         facts = [trainer.rule.title, f"seed {settings.seed}"]
         if settings.exploration != "epsilon-greedy":
             facts.insert(1, EXPLORATIONS[settings.exploration].title)
         if trainer.level.slip:
             facts.insert(0, f"slip {trainer.level.slip:.2g}")
-        name = trainer.level.name + "*" * session.editor.is_changed
-        self.title_bar.show(
-            [title_line(name, facts, self.state_words(), self.title_bar.size.width)]
-        )
+        self.show_title(session.editor.title, facts, self.state_words())
 
     def state_words(self) -> Line:
         return state_words(self.session, self._speed)

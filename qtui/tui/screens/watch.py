@@ -68,11 +68,9 @@ class WatchScreen(SessionScreen):
         self.reward = TextPanel("reward", "Reward per episode")
         self.verdict = TextPanel("verdict", "Against the exact answer")
         self.inspector = TextPanel("inspector", "Cell")
-        self.settings, self.charts, self.last_update = (
-            SettingsPanel(),
-            RunCharts(),
-            TextPanel("update"),
-        )
+        self.settings = SettingsPanel()
+        self.charts = RunCharts()
+        self.last_update = TextPanel("update")
 
     def compose_body(self) -> ComposeResult:
         with Horizontal(id="body"):

@@ -53,11 +53,8 @@ class SettingsPanel(TextPanel, can_focus=True):
         for knob in knobs[self._top : self._top + room]:
             is_chosen = knob is knobs[self._index]
             style = "bold $background on $primary" if is_chosen else ""
-            value = (
-                signed(f"{knob.value:.6g}")
-                if isinstance(knob.value, float)
-                else str(knob.value).lower()
-            )
+            is_decimal = isinstance(knob.value, float)
+            value = signed(f"{knob.value:.6g}") if is_decimal else knob.field.typed(knob.value)
             label = ("▸" if is_chosen else " ") + knob.label
             lines.append(
                 [(label[: max(0, width - len(value) - 1)].ljust(width - len(value)) + value, style)]

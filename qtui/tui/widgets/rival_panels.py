@@ -1,0 +1,84 @@
+"""The two halves of the Compare screen: a grid for each agent, and their curves."""
+
+from __future__ import annotations
+
+import math
+
+from textual.containers import Horizontal
+from textual.content import Content
+
+from qtui.game.rivals import MOST_AGENTS, RUNS, Rivals
+from qtui.tui.drawing.chart import STROKES
+from qtui.tui.drawing.comparison_charts import CURVE_TITLES, SHORT_TITLES, chart_of
+from qtui.tui.drawing.palette import css
+from qtui.tui.drawing.scene import Scene
+from qtui.tui.widgets.grid import Grid
+from qtui.tui.widgets.picture import Picture
+from qtui.tui.widgets.text import retitle
+from qtui.world.level import Level
+from qtui.world.moves import Cell
+
+BORDER = 2
+
+
+class RivalGrids(Horizontal):
+    def __init__(self) -> None:
+        self.grids = [Grid(has_legend=False).add_class("panel") for _ in range(MOST_AGENTS)]
+        super().__init__(*self.grids, id="rivals")
+
+    def draw(self, rivals: Rivals, cursor: Cell | None) -> None:
+        self._fit_height(rivals.editor.level)
+        is_slow = rivals.paused or rivals.pace.is_followable
+        for index, grid in enumerate(self.grids):
+            grid.display = index < len(rivals.trainers)
+        for grid, trainer in zip(self.grids, rivals.trainers, strict=False):
+            scene = Scene(trainer.dynamics, trainer, cursor=cursor)
+            scene.add_learner(grid.palette, is_slow=is_slow)
+            grid.draw(scene, cursor)
+
+    def draw_titles(self, rivals: Rivals) -> None:
+        for index, label in enumerate(rivals.labels):
+            grid, episodes = self.grids[index], rivals.trainers[index].episodes
+            colour = css(grid.palette.series[index])
+            state = "✓ Optimal" if rivals.referees[index].is_optimal else f"Episode {episodes:,}"
+            retitle(grid, Content.styled(f"{STROKES[index][0] * 2} {label}", colour), state)
+
+    def _fit_height(self, level: Level) -> None:
+        """Take what can be used of the upper half of the screen, and leave the curves the rest."""
+        grid, most = self.grids[0], self.screen.size.height // 2 - 1 - BORDER
+        zoom = grid.camera.fitting(level, most, grid.size.width)
+        needed = math.ceil(level.rows / zoom.span[0] * zoom.height) + bool(level.wind)
+        self.styles.height = min(max(needed, 3), most) + BORDER
+
+
+class RivalCurves(Horizontal):
+    def __init__(self) -> None:
+        self.pictures = [Picture(classes="panel") for _ in range(2)]
+        super().__init__(*self.pictures, id="curves")
+        self._drawn: object = None
+
+    def is_current(self, rivals: Rivals) -> bool:
+        return self._drawn == self._depends_on(rivals)
+
+    def draw(self, rivals: Rivals) -> None:
+        if self.is_current(rivals):
+            return
+        self._drawn = self._depends_on(rivals)
+        curves, solution = rivals.curves, rivals.referees[0].solution
+        # One line of truth serves only if every agent faces one level with one γ.
+        is_shared = not curves.change and "gamma" not in curves.differing
+        best = solution.start_value if solution and is_shared else None
+        marks = [curves.change.episode] if curves.change else []
+        waiting = "Running…" if curves.is_ready else "Compiling, once…"
+        runs = f"{RUNS} runs, 95%" if curves.done == RUNS else f"{curves.done} of {RUNS} runs"
+        for picture, name in zip(self.pictures, rivals.experiment.curves, strict=True):
+            chart, (width, height) = chart_of(curves.arms, name, best, marks), picture.size
+            picture.show(chart.draw(height, width, picture.palette, waiting))
+            titles = CURVE_TITLES if width > 33 else SHORT_TITLES
+            exact = "" if chart.optimum is None else ", ┄ exact"
+            retitle(picture, Content(titles[name]), runs + exact)
+
+    def _depends_on(self, rivals: Rivals) -> object:
+        looks = [(picture.size, picture.palette) for picture in self.pictures]
+        curves, judge = rivals.curves, rivals.referees[0].judge
+        return curves, curves.done, rivals.experiment.curves, judge, looks
