@@ -231,3 +231,10 @@ async def test_a_path_is_completed_and_takes_the_flags_that_messages_suggest():
         await app.type(' --legend "r=start" --goal 0,2')
         await app.sees("odd-map · ")
         assert app.drawn.same_as(level_of("S.G."))
+
+
+async def test_settings_take_keys_before_they_have_been_drawn():
+    async with running("tiny") as app:
+        await app.pilot.resize_terminal(1, 1)
+        await app.press("s", "down", "down", "right")
+        assert app.trainer.settings.alpha == 0.2

@@ -16,7 +16,7 @@ from qtui.game.editor import Editor
 from qtui.game.pace import Pace
 from qtui.game.rivals import Rivals
 from qtui.game.session import Session
-from qtui.game.tuning import knobs_of
+from qtui.game.tuning import Knob, knobs_of
 from qtui.learn.comparison import parse_vary
 from qtui.learn.experiments import EXPERIMENTS, LOOK_FOR, Experiment, first_experiment
 from qtui.tui import saving
@@ -58,7 +58,7 @@ class CompareScreen(PacedScreen):
         self.rivals = Rivals(session.editor, first_experiment(session.trainer), session.paused)
         self.brushwork: Brushwork | None = None
         self.grids, self.curves = RivalGrids(), RivalCurves()
-        self.advice, self.settings = TextPanel("advice"), SettingsPanel()
+        self.advice, self.settings = TextPanel("advice"), SettingsPanel(self._shared_knobs)
 
     @property
     def pace(self) -> Pace:
@@ -120,8 +120,11 @@ class CompareScreen(PacedScreen):
         self.grids.draw_titles(rivals)
         self.advice.show(self._advice_lines())
         if self.settings.display:
-            varied = rivals.curves.varied
-            self.settings.draw([knob for knob in knobs_of(first) if knob.field.name not in varied])
+            self.settings.draw()
+
+    def _shared_knobs(self) -> list[Knob]:
+        knobs = knobs_of(self.rivals.trainers[0])
+        return [knob for knob in knobs if knob.field.name not in self.rivals.curves.varied]
 
     def _advice_lines(self) -> list[Line]:
         if self.brushwork and self.brushwork.refusal:

@@ -68,7 +68,7 @@ class WatchScreen(SessionScreen):
         self.reward = TextPanel("reward", "Reward per episode")
         self.verdict = TextPanel("verdict", "Against the exact answer")
         self.inspector = TextPanel("inspector", "Cell")
-        self.settings = SettingsPanel()
+        self.settings = SettingsPanel(lambda: knobs_of(session.trainer))
         self.charts = RunCharts()
         self.last_update = TextPanel("update")
 
@@ -125,7 +125,7 @@ class WatchScreen(SessionScreen):
         if self.cursor and self.inspector.size:
             self.inspector.show(inspector_lines(session, self.cursor, self.inspector.size.width))
         if self.settings.display:
-            self.settings.draw(knobs_of(trainer))
+            self.settings.draw()
         self.charts.draw(session)
 
     def on_grid_pointed(self, event: Grid.Pointed) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import textwrap
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -34,18 +35,23 @@ class SettingsPanel(TextPanel, can_focus=True):
         knob: Knob
         value: object
 
-    def __init__(self) -> None:
+    def __init__(self, knobs: Callable[[], list[Knob]]) -> None:
         super().__init__("settings", "Settings")
         self.display = False
-        self._knobs: list[Knob] = []
+        self._knobs = knobs
         self._index = self._top = 0
+
+    @property
+    def _chosen(self) -> Knob:
+        knobs = self._knobs()
+        return knobs[min(self._index, len(knobs) - 1)]
 
     def toggle(self) -> None:
         self.display = not self.display
         self.screen.set_focus(self if self.display else None)
 
-    def draw(self, knobs: list[Knob]) -> None:
-        self._knobs, width, height = knobs, self.size.width - 1, self.size.height
+    def draw(self) -> None:
+        knobs, width, height = self._knobs(), self.size.width - 1, self.size.height
         self._index = min(self._index, len(knobs) - 1)
         room = max(1, height - HELP_LINES - 1)
         self._top = max(min(self._top, self._index), self._index - room + 1)
@@ -72,16 +78,16 @@ class SettingsPanel(TextPanel, can_focus=True):
         self.show(lines)
 
     def action_choose(self, by: int) -> None:
-        self._index = (self._index + by) % len(self._knobs)
-        self.draw(self._knobs)
+        self._index = (self._index + by) % len(self._knobs())
+        self.draw()
 
     def action_nudge(self, by: int) -> None:
-        knob = self._knobs[self._index]
+        knob = self._chosen
         if (value := nudged(knob, by)) != knob.value:
             self.post_message(self.Changed(knob, value))
 
     def action_type(self) -> None:
-        knob = self._knobs[self._index]
+        knob = self._chosen
         if knob.field.kind in (str, bool):
             self.action_nudge(1)
             return
@@ -96,7 +102,7 @@ class SettingsPanel(TextPanel, can_focus=True):
         if (
             place
             and place.y < self.size.height - HELP_LINES - 1
-            and self._top + place.y < len(self._knobs)
+            and self._top + place.y < len(self._knobs())
         ):
             if self._index == self._top + place.y:
                 self.action_type()
