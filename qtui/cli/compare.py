@@ -95,10 +95,10 @@ def _print_table(out: Printer, comparison: Comparison) -> None:
     out.say(f"{'':{width}}  {f'Last {late:,} episodes':>24}  At the end")
     out.say(f"{'':{width}}  {'Reward':>12}{'Steps':>12}  Greedy value")
     for arm in arms:
-        greedy, endless = arm.greedy, arm.runs - int(arm.greedy.runs[-1])
-        value = "" if endless == arm.runs else decimal(greedy.mean[-1])
-        value += f" ± {greedy.ci95[-1]:.3f}" if np.isfinite(greedy.ci95[-1]) else ""
-        value += f" ({endless / arm.runs:.0%} never end)" if endless else ""
+        mean, band = arm.greedy.mean[-1], arm.greedy.ci95[-1]
+        value = decimal(mean) if np.isfinite(mean) else "none"
+        value += f" ± {band:.3f}" if np.isfinite(mean + band) else ""
+        value += f" ({arm.endless_share:.0%} never end)" if arm.endless_share else ""
         reward, steps = arm.mean_return[-late:].mean(), arm.mean_steps[-late:].mean()
         out.say(f"{arm.label:{width}}  {decimal(reward, 2):>12}{steps:12,.1f}  {value}")
     for arm in arms:

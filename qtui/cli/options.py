@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from qtui import __version__
-from qtui.base.errors import InputError, count_within, number_within
+from qtui.base.errors import InputError, count_within, number_within, unknown
 from qtui.learn.fields import as_number
 from qtui.learn.settings import FIELDS, MAX_SEED, Settings
 from qtui.world.level import parse_cell, parse_size
@@ -39,6 +39,12 @@ class Parser(ArgumentParser):
 
 
 def parse(arguments: Sequence[str]) -> Namespace:
+    if (
+        len(arguments) > 1
+        and not any(word.startswith("-") for word in arguments[:2])
+        and arguments[0] not in COMMANDS
+    ):
+        raise unknown("command", arguments[0], COMMANDS)
     command = arguments[0] if arguments and arguments[0] in COMMANDS else "app"
     parser = Parser(
         "qtui" if command == "app" else f"qtui {command}",

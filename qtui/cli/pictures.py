@@ -19,7 +19,7 @@ from qtui.learn.comparison import Comparison
 from qtui.learn.curves import Curve
 from qtui.learn.trainer import Trainer
 from qtui.tui.drawing.chart import Chart
-from qtui.tui.drawing.comparison_charts import CURVE_TITLES, chart_of
+from qtui.tui.drawing.comparison_charts import CURVE_TITLES, chart_of, endless_note
 from qtui.tui.drawing.palette import LIGHT, channels, css
 from qtui.tui.drawing.run_charts import RUN_TITLES, run_chart
 from qtui.world.moves import ACTION_NAMES, ARROWS, OFFSETS
@@ -89,6 +89,7 @@ def plot_comparison(comparison: Comparison, path: Path) -> None:
                 title=CURVE_TITLES[name], xlabel="Episode", ylim=chart_of(arms, name).y_range(0.05)
             )
             axes.grid(alpha=0.25)
+        axes.set_title(endless_note(arms), loc="right", fontsize=8)
         figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=4)
 
 

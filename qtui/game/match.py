@@ -64,7 +64,7 @@ class Match:
     def toggle_teaching(self) -> None:
         self.teaching = not self.teaching
         if self.teaching and self.session.editor.level is not self.race.dynamics.level:
-            self.session.apply_edits()  # The run was rewound to before an edit.
+            self.session.return_to_drawing()
             self.rematch()
 
     def rematch(self) -> None:

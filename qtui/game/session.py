@@ -151,6 +151,14 @@ class Session:
             beyond = [step for step in steps if (step - before) * share > 0]
             self.go_to(min(beyond, key=lambda step: abs(step - before), default=before))
 
+    def return_to_drawing(self) -> None:
+        """If the run is rewound to before an edit, come forward to where the level is as drawn."""
+        timeline = self.timeline
+        if timeline.trainer.level is not self.editor.level:
+            timeline.return_before(timeline.end)
+            timeline.forward(timeline.end)
+            self._note_change()
+
     def walk_greedy_route(self) -> None:
         self.walk = Walk(route_of(self.trainer.agent.q, self.trainer.dynamics))
         self._has_walked = self.referee.is_optimal

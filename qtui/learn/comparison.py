@@ -67,8 +67,17 @@ class Arm:
 
     @property
     def greedy(self) -> Curve:
-        """The exact value of the greedy policy, over the runs in which it is finite."""
-        return Curve.from_sums(self.probes, self.sums.greedy)
+        """The exact value of the greedy policy, over the runs in which it is finite.
+
+        It is NaN where that is under half of them, since their mean would flatter the rest.
+        """
+        curve = Curve.from_sums(self.probes, self.sums.greedy)
+        return curve._replace(mean=np.where(2 * curve.runs >= self.runs, curve.mean, np.nan))
+
+    @property
+    def endless_share(self) -> float:
+        """Of the runs, those whose last greedy policy never ends and so has no finite value."""
+        return 1 - float(self.sums.greedy[-1, 0]) / self.runs if self.runs else 0.0
 
     @property
     def belief(self) -> Curve:

@@ -115,9 +115,18 @@ def _learning_fault(trainer: Trainer, judge: Judge, verdict: Verdict, stalled: b
             "raise epsilon-decay or epsilon-min.",
             True,
         )
-    if not trainer.agent.now.goals:
+    if settings.alpha_decay >= 0.01 and alpha < 0.001:
         return Diagnosis(
-            "It has never reached the goal: train for longer, raise initial-q, or try UCB.", True
+            "α has decayed to almost nothing, so learning has stopped: lower alpha-decay."
+        )
+    if min(settings.initial_q, trainer.agent.q[start].max()) > 10 * max(
+        1, trainer.dynamics.optimistic_value
+    ):
+        return Diagnosis("The values are still far above any reward on offer: lower initial-q.")
+    if not trainer.agent.now.goals:
+        remedy = "train for longer" if trainer.epsilon > 0.05 else "raise epsilon"
+        return Diagnosis(
+            f"It has never reached the goal: {remedy}, raise initial-q, or try UCB.", True
         )
     if slips and alpha >= (0.05 if stalled else 0.3):
         return Diagnosis(

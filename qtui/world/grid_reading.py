@@ -42,6 +42,10 @@ class Reading:
         glyphs = self.glyphs_of(kind)
         return sum(line.cells.count(glyph) for line in self.grid for glyph in glyphs & line.glyphs)
 
+    @property
+    def is_whole(self) -> bool:
+        return self.count(Kind.START) == 1 and self.count(Kind.GOAL) > 0
+
     def places(self, glyphs: set[str]) -> list[tuple[int, int, str]]:
         """The line, column and text of the first two cells that hold one of these glyphs."""
         found = []
@@ -81,11 +85,12 @@ class Reading:
                 column, _ = line.source_of(line.cells.index(row) + row.index(" "))
                 message = 'this cell is empty. Fill it in, or add --legend "space=floor".'
                 raise located(message, self.file, line.number, column)
+        if any(line.separator and " " in row for line, row in kept):
+            self.notices.append("Took empty cells as floor, but not where they fill an edge.")
         if len(kept) < len(rows):
             self.notices.append("Skipped the blank lines within the grid.")
         if any(len(row) < width for _, row in kept):
-            spaces_are_cells = " " in self.tile_of and any(" " in row.rstrip() for _, row in kept)
-            if not spaces_are_cells and self._shows_floor():
+            if self._shows_floor():
                 raise self._ragged([(line, len(row)) for line, row in kept])
             self.notices.append("Filled out the short rows with floor.")
         return [row.ljust(width) for _, row in kept]
@@ -139,7 +144,7 @@ def read_grid(
     fitting = [each for each in readings if used.issubset(each.tile_of) and _has_needs(each)]
     if not fitting:
         raise _unknown_glyph([each for each in readings if _has_needs(each)], used)
-    whole = [each for each in fitting if each.count(Kind.START) == 1 and each.count(Kind.GOAL)]
+    whole = [each for each in fitting if each.is_whole]
     reading = _only(whole, used) if whole else fitting[0]
     cells = reading.cells()
     if reading.family.signature:
@@ -152,8 +157,10 @@ def _has_needs(reading: Reading) -> bool:
     return not needs or any(glyph in line.cells.strip() for line in reading.grid for glyph in needs)
 
 
-def _recognised(reading: Reading, lines: list[Line]) -> int:
-    return sum(len(line.cells.strip()) for line in lines if line.glyphs.issubset(reading.tile_of))
+def _recognised(reading: Reading, lines: list[Line]) -> tuple[bool, int]:
+    """Whether the lines that it wholly knows make a level, and how many cells they hold."""
+    reading.grid = [line for line in lines if line.glyphs.issubset(reading.tile_of)]
+    return reading.is_whole, sum(len(line.cells.strip()) for line in reading.grid)
 
 
 def _unknown_glyph(readings: list[Reading], used: frozenset[str]) -> InputError:
@@ -162,9 +169,10 @@ def _unknown_glyph(readings: list[Reading], used: frozenset[str]) -> InputError:
 
     nearest = min(readings, key=strangeness)
     line, column, text = nearest.places(set(used.difference(nearest.tile_of)))[0]
+    flag = f"'{text}=floor'" if text in '"$`!\\' else f'"{text}=floor"'  # Safe in a shell.
     message = (
         f"unknown glyph {text!r} for {nearest.family.name}. Correct it, or say what it is with "
-        f'--legend "{text}=floor" (or wall, start, goal, hole, cliff).'
+        f"--legend {flag} (or wall, start, goal, hole, cliff)."
     )
     if len(text) > 1:
         message = f"a cell must be one glyph, not {quoted(text)}."

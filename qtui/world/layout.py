@@ -13,6 +13,8 @@ from qtui.world.level import MAX_SIDE
 NOT_ONE_GLYPH = "\0"  # Stands for a spreadsheet cell with several characters.
 # 0 and 1 as numpy and spreadsheets write them.
 _WHOLE_NUMBER = re.compile(r"(?<![^\s,;])([01])(?:\.0+|(?:\.0+)?[eE]\+00)(?![^\s,;])")
+# A row pasted from a program: "SFFF", or [0, 1, 0],
+_LISTED = re.compile(r"""[\s[]*(?P<open>["'[])(?P<row>[^]"'[]+)["'\]][],\s]*""")
 _SIZE = re.compile(r"\W*(\d{1,9})(?:\W+|\W*[xX]\W*)?(\d{1,9})?\W*")
 
 
@@ -29,6 +31,8 @@ class Line(NamedTuple):
     def read(cls, number: int, text: str, own_glyphs: Collection[str]) -> Line:
         if ".0" in text or "+00" in text:
             text = _WHOLE_NUMBER.sub(r"\1", text)
+        if (listed := _LISTED.fullmatch(text)) and listed["open"] not in own_glyphs:
+            text = " " * listed.start("row") + listed["row"]
         cells, separator = text.expandtabs(1).replace("\xa0", " "), ""
         for mark in ",;\t":
             if mark in text.strip() and mark not in own_glyphs:
@@ -90,8 +94,11 @@ def _is_mistyped(line: Line, familiar: frozenset[str], widths: set[int]) -> bool
     likeness = sum(counts[glyph] for glyph in familiar) / counts.total()
     has_words = sum(glyph.isalnum() for glyph in line.glyphs - familiar) >= 3
     if line.width in widths:
-        is_size = not likeness and len(line.text) < 30 and _SIZE.fullmatch(line.text)
-        return likeness >= 0.4 or not (has_words or is_size)
+        size = _SIZE.fullmatch(line.text) if len(line.text) < 30 else None
+        return likeness >= 0.4 or not (has_words or (size and size[2]))
+    first_word = line.cells.split()[0] if line.cells.strip() else ""
+    if len(first_word) > 3 and familiar.issuperset(first_word):  # A row with a remark after it.
+        return line.cells.index(first_word) + len(first_word) in widths or not has_words
     return likeness >= 0.5 and not has_words
 
 

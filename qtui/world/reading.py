@@ -104,10 +104,10 @@ def parse_level(data: bytes, path: Path | None = None, overrides: Overrides = AS
     newline = re.search(r"\r\n|\r|\n", text)
     arguments = (file, *overrides.flags()) if path else ()
     source = Source(path, digest_of(data), foreign, arguments, tuple(notices))
-    source = replace(source, above=_joined(lines[: header.end if foreign else first - 1]))
+    if not reading.family.signature:
+        source = replace(source, above=_joined(lines[: first - 1]), below="\n".join(lines[last:]))
     if not foreign:
-        below, ending = "\n".join(lines[last:]), newline[0] if newline else "\n"
-        source = replace(source, below=below, newline=ending, encoding=encoding)
+        source = replace(source, newline=newline[0] if newline else "\n", encoding=encoding)
     return replace(level, source=source)
 
 

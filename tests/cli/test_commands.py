@@ -164,6 +164,7 @@ def test_a_levels_name_cannot_drive_the_terminal(command):
         ("solve .", "folder"),
         ("solve " + "x" * 300, "no such file"),
         ("tiny.npz", "--resume"),
+        ("trian maze", "Did you mean 'train'"),
         ("maze", "needs a terminal"),
         ("train", "name a level"),
         ("train walled.txt", "unreachable"),

@@ -76,6 +76,11 @@ def test_saving_changes_nothing_but_the_edited_cell(encoding):
     assert not editor.is_changed
 
 
+def test_a_converted_map_keeps_its_title_and_note():
+    save_level(opened(b"My maze\nS . . #\n. # . G\nnote here\n"), Path("new.txt"))
+    assert Path("new.txt").read_text() == "My maze\nS..#\n.#.G\nnote here\n"
+
+
 def test_a_changed_rule_keeps_the_headers_comments():
     editor = opened(b"+++\nwind = [0, 1]  # gusts\n[agent]\nalpha = 0.5  # quick\n+++\nSG\n")
     editor.resize(1, 3)

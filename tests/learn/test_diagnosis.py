@@ -39,6 +39,9 @@ def sentence_for(trainer, final=True):
         ("labyrinth", {}, 1000, "never reached the goal"),
         ("maze", {"alpha": 0}, 1000, "nothing is learned"),
         ("cliff", {"algorithm": "dueling", "alpha": 1, "epsilon_min": 1}, 10**6, "blown up"),
+        ("maze", {"alpha_decay": 10}, 10**6, "lower alpha-decay"),
+        ("maze", {"initial_q": 1e6, "gamma": 1}, 10**6, "lower initial-q"),
+        ("dyna", {"epsilon": 0, "initial_q": -1}, 10**4, "raise epsilon"),
         ("maze", {}, 40_000, "stuck in a loop"),
         (
             "rooms",

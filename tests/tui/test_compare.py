@@ -40,3 +40,10 @@ async def test_each_experiment_runs_and_says_what_to_look_for(index):
         await app.press("c", "x", *["down"] * index, "enter")
         await app.sees("100 runs, 95%")
         assert EXPERIMENTS[index].look_for in app.text
+
+
+async def test_four_agents_are_told_apart_and_endless_policies_are_owned_up_to():
+    async with running("cliff", settings={"epsilon": 0.1, "epsilon_schedule": "constant"}) as app:
+        await app.press("c", "a")
+        await app.type("alpha=0.4,0.5 algorithm=sarsa,q-learning")
+        await app.sees(r"(?s)0.4,sarsa.*0.4,q-l.*0.5,sarsa.*0.5,q-l.*up to \d+% never end")

@@ -119,3 +119,12 @@ async def test_saving_on_the_way_to_a_blank_level():
         await app.press("s")
         await app.sees(r"\(0,0\) start of 3×7")
         assert Path("mine.txt").read_text() == "S#..\n...G\n"
+
+
+async def test_opening_the_editor_after_a_rewind_keeps_the_run():
+    async with running(own_level()) as app:
+        await app.press("n", "e", "right", "space", "escape", "n", "n", "home")
+        await app.sees("Step 0 ")
+        await app.press("e")
+        await app.sees("Step 3 ")
+        assert (app.trainer.level, app.app.session.timeline.first) == (app.drawn, 0)

@@ -41,6 +41,12 @@ LAYOUTS = {
     "size": lambda text: f"{text.count(chr(10))} {text.index(chr(10))}\n{text}",
     "size with x": lambda text: f"{text.count(chr(10))}x{text.index(chr(10))}\n{text}",
     "note": lambda text: text + "\nS = start, G = goal, # = wall\n",
+    "key": lambda text: text + "Legend:\n# wall\nS start\nG goal\n",
+    "short key": lambda text: text + "# wall\n",
+    "list of strings": lambda text: (
+        "rows = [\n" + each_row(lambda row: f'    "{row}",')(text) + "]\n"
+    ),
+    "list of lists": each_row(lambda row: f"[{', '.join(row)}],"),
     "lower case": str.lower,
     "blocks": lambda text: text.replace("#", "█"),
     "X and O": lambda text: text.replace("#", "X").replace(".", "O").replace(" ", "O"),
@@ -83,6 +89,10 @@ def test_a_file_in_an_old_encoding_plays_the_same_and_is_never_overwritten():
 )
 def test_stray_spaces_never_open_a_way_round_a_wall(grid):
     assert dynamics_of(level_of(grid)).shortest_path is None
+
+
+def test_empty_cells_are_not_taken_as_floor_silently():
+    assert "fill an edge" in level_of("S,,,\n#,#,#,\nG,,,").source.notices[0]
 
 
 def test_spaces_that_are_floor_stay_floor():
@@ -150,6 +160,11 @@ def test_flags_change_the_level():
         ("S,.,.\n., ?,.\n.,.,G", r"line 2, column 4: unknown glyph '\?'"),
         ("S,0,0\n0,11,0\n0,0,G", "line 2, column 3: a cell must be one glyph, not '11'"),
         ("S,0,0\n0,,1\n0,0,G", "line 2, column 3: this cell is empty"),
+        (" ....S\n.####\n....G", "line 1.*6 cells and others have 5"),
+        (". . . S\n. #  # #\n. . . G", "line 2.*8 cells and others have 7"),
+        ("SXXXG\nOXXXO\n00000", "line 3, column 1: unknown glyph '0'"),
+        ("S###G\n.###.\n.....  bottom", "line 3, column 8: unknown glyph 'b'"),
+        ("S..#.  <- start\n.#.#G", "line 1, column 8: unknown glyph '<'"),
         ("##q##\n#S.G#\n#####", "line 1, column 3: unknown glyph 'q'"),
         ("#####\n#S.G#\n#qz#", "line 3, column 2: unknown glyph 'q'"),
         ("=====\n#S.G#\n#####", "line 1, column 1: unknown glyph '='"),

@@ -32,3 +32,9 @@ def chart_of(
         name in ("greedy", "belief") and best_value is not None and math.isfinite(best_value)
     )
     return Chart(series, best_value if shows_best else None, marks)
+
+
+def endless_note(arms: Sequence[Arm]) -> str:
+    """What the greedy curve leaves out at its end, in the worst arm."""
+    share = max(arm.endless_share for arm in arms)
+    return f"up to {share:.0%} never end" if share else ""

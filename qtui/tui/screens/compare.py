@@ -177,7 +177,8 @@ class CompareScreen(PacedScreen):
         self.app.push_screen(Menu("Ready-made experiments", options, self.action_experiment))
 
     def action_experiment(self, index: int) -> None:
-        experiment = EXPERIMENTS[index]
+        experiment, seed = EXPERIMENTS[index], self.session.trainer.settings.seed
+        experiment = replace(experiment, settings=experiment.settings.but(seed=seed))
         self._leave_level(lambda: self._begin(Editor(bundled_level(experiment.level)), experiment))
 
     def action_vary(self) -> None:

@@ -75,7 +75,7 @@ class EditScreen(SessionScreen):
 
     def __init__(self, session: Session, like: Grid) -> None:
         super().__init__(session)
-        session.apply_edits()
+        session.return_to_drawing()
         self.editor, self.brushwork = session.editor, Brushwork(session.editor)
         self.grid.camera = replace(like.camera, centre=None, followed=None)
         self.grid.view = like.view

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
+import re
 
 from textual.containers import Horizontal
 from textual.content import Content
 
 from qtui.game.rivals import MOST_AGENTS, RUNS, Rivals
 from qtui.tui.drawing.chart import STROKES
-from qtui.tui.drawing.comparison_charts import CURVE_TITLES, SHORT_TITLES, chart_of
+from qtui.tui.drawing.comparison_charts import CURVE_TITLES, SHORT_TITLES, chart_of, endless_note
 from qtui.tui.drawing.palette import css
 from qtui.tui.drawing.scene import Scene
 from qtui.tui.widgets.grid import Grid
@@ -39,6 +40,8 @@ class RivalGrids(Horizontal):
     def draw_titles(self, rivals: Rivals) -> None:
         for index, label in enumerate(rivals.labels):
             grid, episodes = self.grids[index], rivals.trainers[index].episodes
+            if len(label) + 7 > grid.size.width:  # Keep the values, and drop their names.
+                label = re.sub(r"[\w-]+=| ", "", label)
             colour = css(grid.palette.series[index])
             state = "✓ Optimal" if rivals.referees[index].is_optimal else f"Episode {episodes:,}"
             retitle(grid, Content.styled(f"{STROKES[index][0] * 2} {label}", colour), state)
@@ -76,7 +79,8 @@ class RivalCurves(Horizontal):
             picture.show(chart.draw(height, width, picture.palette, waiting))
             titles = CURVE_TITLES if width > 33 else SHORT_TITLES
             exact = "" if chart.optimum is None else ", ┄ exact"
-            retitle(picture, Content(titles[name]), runs + exact)
+            endless = endless_note(curves.arms) if name == "greedy" else ""
+            retitle(picture, Content(titles[name]), (endless or runs) + exact)
 
     def _depends_on(self, rivals: Rivals) -> object:
         looks = [(picture.size, picture.palette) for picture in self.pictures]
