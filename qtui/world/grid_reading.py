@@ -134,7 +134,8 @@ def read_grid(
 
     lines = without_size_line(lines)
     likeliest = max(readings, key=lambda reading: _recognised(reading, lines))
-    grid = find_grid(lines, likeliest.tile_of, likeliest.glyphs_of(Kind.START, Kind.GOAL))
+    unseen = [kind for kind in (Kind.START, Kind.GOAL) if not likeliest.count(kind)]
+    grid = find_grid(lines, likeliest.tile_of, likeliest.glyphs_of(*unseen))
     if not grid:
         raise located("there is no grid in it. Draw one, such as S..#..G", file)
     for reading in readings:
@@ -158,9 +159,9 @@ def _has_needs(reading: Reading) -> bool:
 
 
 def _recognised(reading: Reading, lines: list[Line]) -> tuple[bool, int]:
-    """Whether the lines that it wholly knows make a level, and how many cells they hold."""
+    """Whether the lines that it wholly knows make a level, and how many they are."""
     reading.grid = [line for line in lines if line.glyphs.issubset(reading.tile_of)]
-    return reading.is_whole, sum(len(line.cells.strip()) for line in reading.grid)
+    return reading.is_whole, len(reading.grid)
 
 
 def _unknown_glyph(readings: list[Reading], used: frozenset[str]) -> InputError:

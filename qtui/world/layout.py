@@ -15,7 +15,7 @@ NOT_ONE_GLYPH = "\0"  # Stands for a spreadsheet cell with several characters.
 _WHOLE_NUMBER = re.compile(r"(?<![^\s,;])([01])(?:\.0+|(?:\.0+)?[eE]\+00)(?![^\s,;])")
 # A row pasted from a program: "SFFF", or [0, 1, 0],
 _LISTED = re.compile(r"""[\s[]*(?P<open>["'[])(?P<row>[^]"'[]+)["'\]][],\s]*""")
-_SIZE = re.compile(r"\W*(\d{1,9})(?:\W+|\W*[xX]\W*)?(\d{1,9})?\W*")
+_SIZE = re.compile(r"[\s(]*([1-9]\d{0,8})(?:[\s,;xX×]+([1-9]\d{0,8}))?[\s,;)]*")
 
 
 class Line(NamedTuple):
@@ -66,13 +66,14 @@ def without_size_line(lines: list[Line]) -> list[Line]:
             width = len(filled[index + 1].cells.replace(" ", ""))
             length = len(line.cells.replace(" ", ""))
             numbers = {int(number) for number in size.groups() if number}
-            if length != width and width in numbers:
+            counts_rows = index == 0 and numbers == {len(filled) - 1}
+            if length != width and (width in numbers or counts_rows):
                 return [other for other in lines if other is not line]
     return lines
 
 
 def find_grid(lines: list[Line], known: Collection[str], markers: Collection[str]) -> list[Line]:
-    """From the first row to the last. `markers` are the glyphs of the start and the goal."""
+    """From the first row to the last. `markers` are those of a start or goal not yet seen."""
     clean = [line for line in lines if line.glyphs and line.glyphs.issubset(known)]
     if not clean:
         return [line for line in lines if line.glyphs]

@@ -47,6 +47,8 @@ LAYOUTS = {
         "rows = [\n" + each_row(lambda row: f'    "{row}",')(text) + "]\n"
     ),
     "list of lists": each_row(lambda row: f"[{', '.join(row)}],"),
+    "row count": lambda text: f"{text.count(chr(10))}\n{text}",
+    "title with known letters": lambda text: "Level 1\n" + text,
     "lower case": str.lower,
     "blocks": lambda text: text.replace("#", "█"),
     "X and O": lambda text: text.replace("#", "X").replace(".", "O").replace(" ", "O"),
@@ -165,6 +167,7 @@ def test_flags_change_the_level():
         ("SXXXG\nOXXXO\n00000", "line 3, column 1: unknown glyph '0'"),
         ("S###G\n.###.\n.....  bottom", "line 3, column 8: unknown glyph 'b'"),
         ("S..#.  <- start\n.#.#G", "line 1, column 8: unknown glyph '<'"),
+        ("##4###\n#S  G#\n######", "line 1, column 3: unknown glyph '4'"),
         ("##q##\n#S.G#\n#####", "line 1, column 3: unknown glyph 'q'"),
         ("#####\n#S.G#\n#qz#", "line 3, column 2: unknown glyph 'q'"),
         ("=====\n#S.G#\n#####", "line 1, column 1: unknown glyph '='"),
