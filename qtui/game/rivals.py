@@ -20,7 +20,8 @@ from qtui.learn.trainer import Trainer
 
 RUNS = 100
 MOST_AGENTS = 4
-FRAME_WORK = 0.008  # Seconds of learning in each frame, at most.
+# Seconds of learning in each frame. Uncompiled, it would take that time from the compiler.
+FRAME_WORK, UNCOMPILED_WORK = 0.008, 0.0005
 
 
 class Rivals:
@@ -59,8 +60,9 @@ class Rivals:
 
     def proceed(self, seconds: float) -> None:
         self._averaging = self._averaging or in_background(self.curves.run)
-        for trainer in self.trainers:
-            compiling(trainer.settings)
+        if self.curves.is_ready:  # The curves get the compiler first.
+            for trainer in self.trainers:
+                compiling(trainer.settings)
         if not self.paused:
             is_done = all(referee.is_optimal for referee in self.referees) and not self._change
             usual = min(map(usual_steps, self.trainers))
@@ -68,8 +70,10 @@ class Rivals:
 
     def advance(self, steps: int) -> None:
         """Take up to this many steps, and the same number for every agent."""
-        until, deadline, stride = self.steps + steps, time.perf_counter() + FRAME_WORK, 1
-        while self.steps < until and time.perf_counter() < deadline:
+        is_compiled = all(trainer.kernel.ready for trainer in self.trainers)
+        deadline = time.perf_counter() + (FRAME_WORK if is_compiled else UNCOMPILED_WORK)
+        until, stride = self.steps + steps, 1
+        while self.steps < until and (stride == 1 or time.perf_counter() < deadline):
             stop = min(until, self.steps + stride)
             for trainer in self.trainers:
                 trainer.advance(stop, FOR_EVER, wait=False)

@@ -155,7 +155,8 @@ class Comparison:
 
     def compile(self) -> None:
         for arm in self.arms:
-            self._batch(arm, 0, 0)
+            if not self._cancelled[0]:
+                self._batch(arm, 0, 0)
 
     def cancel(self) -> None:
         """Stop within milliseconds. Any thread may call this."""
@@ -171,6 +172,8 @@ class Comparison:
         Batches are fixed and added in order, so the result does not depend on the threads.
         """
         self.compile()
+        if self._cancelled[0]:
+            return
         threads = threads or os.cpu_count() or 1
         work = self.episodes * dynamics_of(self.level).open_cells
         size = max(1, min(25, 1_000_000 // work))

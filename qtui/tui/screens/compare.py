@@ -64,6 +64,11 @@ class CompareScreen(PacedScreen):
     def pace(self) -> Pace:
         return self.rivals.pace
 
+    @property
+    def frame_time(self) -> float:
+        """Drawing and compiling share one interpreter, so draw less until the curves can start."""
+        return super().frame_time * (1 if self.rivals.curves.is_ready else 6)
+
     def compose_body(self) -> ComposeResult:
         with Horizontal(id="body"):
             yield Vertical(self.grids, self.curves)

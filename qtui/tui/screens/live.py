@@ -67,6 +67,10 @@ class LiveScreen(Screen[None]):
         """Let time pass. Returns whether another frame is needed."""
         return False
 
+    @property
+    def frame_time(self) -> float:
+        return FRAME
+
     def hints(self) -> Sequence[Hint]:
         return self.HINTS
 
@@ -128,7 +132,7 @@ class LiveScreen(Screen[None]):
             self.draw_readouts()
             self.key_bar.offer(self.hints())
         if self.proceed(seconds) or state != self._described:
-            self._schedule_frame(FRAME - (time.monotonic() - began))
+            self._schedule_frame(self.frame_time - (time.monotonic() - began))
 
     def _schedule_frame(self, wait: float) -> None:
         # Textual's own timers drop a whole frame whenever one is late.
