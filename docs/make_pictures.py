@@ -46,15 +46,15 @@ async def watch():
     app, frames = QtuiApp(qtui.Trainer(qtui.load_level("maze"), qtui.Settings(seed=1))), []
     async with app.run_test(size=(80, 24)):
         while not (app.session.walk and app.session.walk.steps == app.session.walk.route.steps):
-            await asyncio.sleep(0.25)
+            await asyncio.sleep(0.4)
             frames.append(screen_of(app))
     first, *rest = map(photograph, frames)
-    durations = [125] * len(rest) + [2500]  # Twice as fast as life, and a rest at the end.
+    durations = [200] * len(rest) + [2500]  # Twice as fast as life, and a rest at the end.
     first.save(HERE / "watch.gif", save_all=True, append_images=rest, duration=durations, loop=0)
 
 
 async def compare():
-    app = QtuiApp(qtui.Trainer(qtui.load_level("cliff")))
+    app = QtuiApp(qtui.Trainer(qtui.load_level("cliff"), qtui.Settings(seed=1)))
     async with app.run_test(size=(110, 32)) as pilot:
         await pilot.press("c", "1")
         rivals = app.screen.rivals
