@@ -53,7 +53,7 @@ class Driver:
         await self.mouse(events.MouseUp, x, y)
 
     async def sees(self, pattern):
-        for _ in range(500):
+        for _ in range(5000):
             if found := re.search(pattern, self.text):
                 return found
             await asyncio.sleep(0.01)

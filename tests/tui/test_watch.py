@@ -41,7 +41,7 @@ async def test_it_learns_and_walks_its_route():
         await app.sees(r"(?s)Learning.*✓ Optimal.*Route 38 steps, shortest 38")
         await app.press("space", "g")
         steps = app.trainer.steps
-        await app.sees("Greedy walk.*move 3 at")
+        await app.sees(r"(?s)Greedy walk.*move 38 at \(15,21\).*It reaches the goal")
         assert app.trainer.steps == steps
 
 
