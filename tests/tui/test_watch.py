@@ -180,6 +180,12 @@ async def test_without_colour_glyphs_carry_the_meaning(monkeypatch):
         assert all(app.place_of(glyph) for glyph in "█●★→░▓")
 
 
+async def test_without_colour_bare_floor_still_shows(monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with running("obstacles") as app:
+        assert sum(line[:48].count(".") for line in app.lines[2:19]) == 25 - 3 - 2
+
+
 async def test_ascii_mode_draws_only_ascii():
     async with running("cliff", (120, 40), steps=5000, ascii=True) as app:
         await app.sees("Optimal|route")

@@ -69,6 +69,8 @@ class Cells:
         self.is_figure = np.zeros(states.shape, np.bool_)
         self.is_valued = np.zeros(states.shape, np.bool_)
 
+        if not palette.has_colour and frame.zoom.width > 1:  # Or an open level has no outline.
+            self.glyph[self.is_open] = ord(".")
         self._show_layer(layer, scale)
         if frame.walled is not None:
             self._shade_walls(frame.walled)

@@ -25,7 +25,7 @@ from qtui.tui.widgets.text import GOOD, MUTED, Line, TextPanel
 from qtui.world.moves import ACTION_NAMES, ARROWS, beside
 
 RACING = BARE._replace(legend=f"{PLAYER} you   {AGENT} agent")
-ROUTES = BARE._replace(legend="Routes:  · you   • agent   : both")
+ROUTES = BARE._replace(legend="Routes:  + you   • agent   : both")
 
 
 class PlayScreen(SessionScreen):
@@ -183,7 +183,7 @@ class PlayScreen(SessionScreen):
 def _add_routes(scene: Scene, race: Race, palette: Palette) -> None:
     yours, its = np.unique(race.you.path), np.unique(race.agent.path)
     scene.tints += [
-        Tint(yours, palette.player, 0.55, "·"),
+        Tint(yours, palette.player, 0.55, "+"),
         Tint(its, palette.agent, 0.55, "•"),
         Tint(np.intersect1d(yours, its), palette.agent, 0.0, ":"),
     ]
