@@ -27,9 +27,7 @@ class GridEnv(gymnasium.Env[int, int]):
     ) -> None:
         self.level, self.render_mode = level, render_mode
         dynamics = dynamics_of(level)
-        settings = in_force(
-            Settings() if max_steps is None else Settings(max_steps=max_steps), dynamics
-        )
+        settings = in_force(Settings().but(max_steps=max_steps), dynamics)
         self.max_steps, self.gamma = settings.max_steps, settings.gamma
         self.observation_space: gymnasium.Space[Any] = gymnasium.spaces.Discrete(level.cells.size)
         self.action_space: gymnasium.Space[Any] = gymnasium.spaces.Discrete(4)

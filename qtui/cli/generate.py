@@ -1,15 +1,15 @@
 """`qtui generate`"""
 
-import secrets
 import sys
 from argparse import Namespace
 
+from qtui.learn.defaults import random_seed
 from qtui.world.generate import generate
 from qtui.world.writing import grid_text
 
 
 def run(options: Namespace) -> int:
-    seed = secrets.randbelow(100_000) if options.seed is None else options.seed
+    seed = random_seed() if options.seed is None else options.seed
     rows, cols = options.size
     print(grid_text(generate(rows, cols, options.kind, seed, options.loops)), end="")
     if options.seed is None:

@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 from qtui import __version__
 from qtui.base.errors import InputError, count_within, number_within, unknown
 from qtui.learn.fields import as_number
-from qtui.learn.settings import FIELDS, MAX_SEED, Settings
+from qtui.learn.settings import FIELDS, MAX_COUNT, MAX_SEED, Settings
 from qtui.world.level import parse_cell, parse_size
 
 COMMANDS = {
@@ -90,7 +90,7 @@ def _train(parser: Parser) -> None:
     parser.add_argument("level", nargs="?", metavar="LEVEL", help=LEVEL_HELP)
     for name in ("episodes", "steps"):
         parser.add_argument(
-            f"--{name}", type=_count(name, 0, 10**15), metavar="N", help=f"Run exactly N {name}"
+            f"--{name}", type=_count(name, 0, MAX_COUNT), metavar="N", help=f"Run exactly N {name}"
         )
     parser.add_argument("--save", type=Path, metavar="FILE", help="Save the run (.npz)")
     parser.add_argument("--resume", type=Path, metavar="FILE", help="Go on with a saved run")

@@ -34,14 +34,13 @@ def is_busy() -> bool:
     return any(thread.name == THREAD_NAME for thread in threading.enumerate())
 
 
-def compiling(settings: Settings) -> Future[None]:
+def compiling(settings: Settings) -> None:
     """Start compiling for these settings, once. Until it is done, the loop runs as Python."""
     key = settings.algorithm, settings.exploration
     if key not in _warming:
         _warming[key] = in_background(lambda: _warm_up(settings))
     if _warming[key].done():
-        _warming[key].result()
-    return _warming[key]
+        _warming[key].result()  # Raises whatever went wrong.
 
 
 def _warm_up(settings: Settings) -> None:

@@ -49,7 +49,7 @@ class Editor:
     @property
     def is_changed(self) -> bool:
         now, saved = self.level, self.saved
-        same_rules = (now.slip, now.wind, now.rewards) == (saved.slip, saved.wind, saved.rewards)
+        same_rules = now.rules == saved.rules
         return now is not saved and not (same_rules and np.array_equal(now.cells, saved.cells))
 
     @property

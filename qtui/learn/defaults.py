@@ -26,11 +26,16 @@ def header_settings(level: Level) -> dict[str, Any]:
     return settings
 
 
+def random_seed() -> int:
+    """One that is short enough to read off the screen and type."""
+    return secrets.randbelow(100_000)
+
+
 def with_seed(settings: Settings, level: Level) -> Settings:
-    """The settings, with a short random seed unless they or the level name one."""
+    """The settings, with a random seed unless they or the level name one."""
     if "seed" in settings.given or "seed" in level.agent:
         return settings
-    return settings.but(seed=secrets.randbelow(100_000))
+    return settings.but(seed=random_seed())
 
 
 def in_force(given: Settings, dynamics: Dynamics) -> Settings:

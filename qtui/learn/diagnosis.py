@@ -11,6 +11,7 @@ from qtui.learn.agent import RUNAWAY, step_size
 from qtui.learn.judge import Flaw, Judge, Verdict
 from qtui.learn.trainer import Trainer
 from qtui.world.dynamics import Dynamics
+from qtui.world.moves import cell_words
 from qtui.world.policy import Ending, Route
 from qtui.world.tiles import Kind
 
@@ -139,7 +140,7 @@ def _learning_fault(trainer: Trainer, judge: Judge, verdict: Verdict, stalled: b
             f"Its policy is worth {brief(verdict.value)} of a possible {brief(best.start_value)}"
         )
     elif route.ending is not Ending.GOAL:
-        where = "({},{})".format(*trainer.level.cell_of(route.states[-1]))
+        where = cell_words(trainer.level.cell_of(route.states[-1]))
         what = "is stuck in a loop" if route.ending is Ending.LOOP else route.ending.value
         fault = f"The greedy policy {what} at {where}"
     elif route.steps > best.route.steps:

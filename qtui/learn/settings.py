@@ -12,6 +12,7 @@ from qtui.learn.fields import Field, Fielded, choice, count, number, switch
 from qtui.learn.rules import RULES
 from qtui.world.tiles import MAX_REWARD
 
+MAX_COUNT = 10**15  # Of steps or episodes to run.
 MAX_SEED = 2**53 - 1  # JSON readers hold no larger whole number exactly.
 
 

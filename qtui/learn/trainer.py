@@ -17,12 +17,11 @@ from qtui.learn.history import History
 from qtui.learn.loop import FOR_EVER, LAST, kernel_for
 from qtui.learn.randomness import reseed
 from qtui.learn.rules import RULES
-from qtui.learn.settings import Settings
+from qtui.learn.settings import MAX_COUNT, Settings
 from qtui.world.dynamics import dynamics_of
 from qtui.world.level import Level
 from qtui.world.moves import Cell
 
-MAX_COUNT = 10**15
 Arrays = dict[str, NDArray[Any]]
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import glob
 import re
-import secrets
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -14,6 +13,7 @@ from qtui.base.errors import InputError
 from qtui.base.files import typed_path
 from qtui.game.editor import blank_level
 from qtui.learn.api import load_level
+from qtui.learn.defaults import random_seed
 from qtui.learn.fields import as_number
 from qtui.tui.screens.dialogs import Prompt
 from qtui.world.generate import generate
@@ -65,9 +65,7 @@ def new_random_level(app: QtuiApp) -> None:
         if not (words := re.fullmatch(r"(\w+)\s+(\S+)(?:\s+(\S+))?", text.lower())):
             raise InputError("give a kind and a size, as in rooms 17x23.")
         rows, cols = parse_size(words[2])
-        level = generate(
-            rows, cols, words[1], secrets.randbelow(100_000), as_number(words[3] or "0")
-        )
+        level = generate(rows, cols, words[1], random_seed(), as_number(words[3] or "0"))
         return lambda: app.open_level(level)
 
     question = "maze, rooms or lake, then the size, then the share of loops:"

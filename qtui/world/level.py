@@ -71,6 +71,10 @@ class Level:
     def shape(self) -> tuple[int, int]:
         return self.rows, self.cols
 
+    @property
+    def rules(self) -> tuple[float, tuple[int, ...], Rewards]:
+        return self.slip, self.wind, self.rewards
+
     @cached_property
     def kinds(self) -> Ints:
         return np.array([tile.kind for tile in self.tiles], np.uint8)[self.cells]
@@ -118,7 +122,7 @@ class Level:
     def same_as(self, other: Level) -> bool:
         """Whether the two play alike, whatever their glyphs and names."""
         return self is other or (
-            (self.slip, self.wind, self.rewards) == (other.slip, other.wind, other.rewards)
+            self.rules == other.rules
             and np.array_equal(self.kinds, other.kinds)
             and np.array_equal(self.own_rewards(), other.own_rewards(), equal_nan=True)
         )

@@ -20,6 +20,10 @@ ARROWS = "↑→↓←"
 OFFSETS: tuple[Cell, ...] = ((-1, 0), (0, 1), (1, 0), (0, -1))
 
 
+def cell_words(cell: Cell) -> str:
+    return f"({cell[0]},{cell[1]})"
+
+
 def beside(cell: Cell, direction: int, distance: int = 1) -> Cell:
     down, right = OFFSETS[direction]
     return cell[0] + down * distance, cell[1] + right * distance

@@ -81,6 +81,10 @@ class Camera:
     automatic: Zoom = CLOSE_ZOOMS[0]
     followed: Cell | None = None
 
+    @property
+    def zoom(self) -> Zoom:
+        return self.chosen or self.automatic
+
     def fitting(self, level: Level, height: int, width: int) -> Zoom:
         # Rather than shrink a maze, leave out its outer wall.
         for zoom in reversed(self.zooms):
@@ -98,7 +102,7 @@ class Camera:
             return Frame(level, self.automatic, height, width, (level.rows // 2, level.cols // 2))
         if needs_numbers and not self.automatic.has_four_numbers:
             self.automatic = FOUR_NUMBERS
-        zoom = self.chosen or self.automatic
+        zoom = self.zoom
         frame = Frame(level, zoom, height, width, self.centre or follow or level.start)
         if follow and follow != self.followed and not frame.shows_well(follow):
             frame = Frame(level, zoom, height, width, follow)
@@ -107,7 +111,7 @@ class Camera:
 
     def step(self, by: int, towards: Cell) -> None:
         """Zoom in or out. Zooming out ends at the automatic size, or where arrows would go."""
-        zooms, now = self.zooms, self.chosen or self.automatic
+        zooms, now = self.zooms, self.zoom
         index = zooms.index(now) + by
         # Overviews differ little from one to the next, so zooming in halves their shrink.
         while by > 0 and now.span[1] > 1 and zooms[index].span[1] > now.span[1] // 2:

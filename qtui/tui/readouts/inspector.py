@@ -7,9 +7,8 @@ import numpy as np
 from qtui.base.text import counted, short_number
 from qtui.game.session import Session
 from qtui.tui.drawing.chart import BARS
-from qtui.tui.readouts.update import cell_words
 from qtui.tui.widgets.text import GOOD, MUTED, STRONG, Line, spread
-from qtui.world.moves import ARROWS, Cell
+from qtui.world.moves import ARROWS, Cell, cell_words
 
 
 def inspector_lines(session: Session, cell: Cell, width: int) -> list[Line]:

@@ -6,9 +6,8 @@ from qtui.base.text import brief, decimal
 from qtui.game.match import Match
 from qtui.game.race import Move, Outcome, Race, Runner
 from qtui.tui.drawing.scene import AGENT, PLAYER
-from qtui.tui.readouts.update import cell_words
 from qtui.tui.widgets.text import BAD, GOOD, KEY, MUTED, STRONG, Line
-from qtui.world.moves import ACTION_NAMES, ARROWS
+from qtui.world.moves import ACTION_NAMES, ARROWS, cell_words
 from qtui.world.solver import Solution
 
 RESULTS = {

@@ -10,12 +10,8 @@ from qtui.learn.agent import UNDECIDED
 from qtui.learn.trainer import Trainer
 from qtui.tui.widgets.text import BAD, GOOD, MUTED, STRONG, Line, Span
 from qtui.world.level import Level
-from qtui.world.moves import ARROWS, Cell
+from qtui.world.moves import ARROWS, cell_words
 from qtui.world.policy import Ending
-
-
-def cell_words(cell: Cell) -> str:
-    return f"({cell[0]},{cell[1]})"
 
 
 def update_lines(trainer: Trainer) -> list[Line]:

@@ -18,7 +18,6 @@ from qtui.tui.drawing.camera import CLOSE_ZOOMS
 from qtui.tui.drawing.cells import SYMBOLS, side_glyph, tile_colour
 from qtui.tui.drawing.palette import css
 from qtui.tui.readouts.progress import progress_lines, verdict_lines
-from qtui.tui.readouts.update import cell_words
 from qtui.tui.screens.dialogs import Prompt
 from qtui.tui.screens.keys import PACE_KEYS, VIEW_KEYS, ZOOM_KEYS, cursor_keys
 from qtui.tui.screens.session_screen import SessionScreen
@@ -26,6 +25,7 @@ from qtui.tui.widgets.grid import Grid
 from qtui.tui.widgets.key_bar import BACK, HELP, Hint
 from qtui.tui.widgets.text import BAD, GOOD, KEY, MUTED, STRONG, Line, Span, TextPanel, length_of
 from qtui.world.level import parse_size
+from qtui.world.moves import cell_words
 from qtui.world.tiles import Kind
 
 BRUSHES_SHOWN = 10
@@ -79,7 +79,7 @@ class EditScreen(SessionScreen):
         self.editor, self.brushwork = session.editor, Brushwork(session.editor)
         self.grid.camera = replace(like.camera, centre=None, followed=None)
         self.grid.view = like.view
-        if (like.camera.chosen or like.camera.automatic).span != (1, 1):
+        if like.camera.zoom.span != (1, 1):
             self.grid.camera.chosen = CLOSE_ZOOMS[0]  # An overview cannot show a single cell.
         self.grid.border_title = "Edit"
         self.brushes = TextPanel("brushes", "Brush")

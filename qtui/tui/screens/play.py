@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
@@ -42,6 +41,17 @@ class PlayScreen(SessionScreen):
         *ZOOM_KEYS,
         Binding("escape,p", "back", "Stop playing"),
     ]
+    HINTS = (
+        BACK,
+        Hint("r", "Rematch", "screen.rematch"),
+        Hint("h", "Hint", "screen.hint"),
+        Hint("v", "Values", "screen.values"),
+        Hint("o", "Opponent", "screen.opponent"),
+        Hint("l", "Teach", "screen.teach"),
+        Hint("g", "Give up", "screen.give_up"),
+        Hint("t", "Train", "screen.train"),
+        HELP,
+    )
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -56,19 +66,6 @@ class PlayScreen(SessionScreen):
             yield self.grid
             yield Vertical(self.tally, self.score, id="side")
         yield self.news
-
-    def hints(self) -> Sequence[Hint]:
-        return (
-            BACK,
-            Hint("r", "Rematch", "screen.rematch"),
-            Hint("h", "Hint", "screen.hint"),
-            Hint("v", "Values", "screen.values"),
-            Hint("o", "Opponent", "screen.opponent"),
-            Hint("l", "Teach", "screen.teach"),
-            Hint("g", "Give up", "screen.give_up"),
-            Hint("t", "Train", "screen.train"),
-            HELP,
-        )
 
     def collect(self) -> object:
         self.session.referee.review(self.session.trainer)

@@ -111,8 +111,7 @@ class SessionScreen(PacedScreen):
 
     def action_move(self, action: int) -> None:
         """Show the cursor, or move it by as many cells as one character stands for."""
-        camera = self.grid.camera
-        stride = (camera.chosen or camera.automatic).span[1]
+        stride = self.grid.camera.zoom.span[1]
         self.cursor = (
             beside(self.cursor, action, stride) if self.cursor else self.session.trainer.position
         )
