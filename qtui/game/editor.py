@@ -108,8 +108,11 @@ class Editor:
             self._change(level)
 
     def set_rule(self, name: str, value: object) -> None:
-        """Change the slip or a reward."""
-        self._change(self.level.with_rule(name, value))
+        """Change the slip or a reward, as a stroke of its own."""
+        level = self.level.with_rule(name, value)
+        self.end_stroke()
+        self._change(level)
+        self.end_stroke()
 
     def _change(self, level: Level) -> None:
         if not self._stroke_is_open:

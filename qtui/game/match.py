@@ -65,6 +65,7 @@ class Match:
         self.teaching = not self.teaching
         if self.teaching and self.session.editor.level is not self.race.dynamics.level:
             self.session.return_to_drawing()
+            self.opponent = Opponent.CURRENT  # The perfect policy in hand is for the other level.
             self.rematch()
 
     def rematch(self) -> None:

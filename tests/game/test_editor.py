@@ -120,6 +120,14 @@ def test_a_drag_is_one_stroke_with_no_gaps():
     assert (editor.level.kinds == Kind.WALL).sum() == 4
 
 
+def test_a_changed_rule_is_undone_apart_from_the_painting_before_it():
+    editor = Editor(level_of("S.G"))
+    editor.paint((0, 1), editor.brushes[WALL])
+    editor.set_rule("slip", 0.5)
+    editor.undo()
+    assert (editor.level.slip, grid_text(editor.level)) == (0, "S#G\n")
+
+
 def test_what_is_asked_before_saving():
     editor = opened(b"S.G\n")
     Path("other.txt").touch()

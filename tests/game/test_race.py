@@ -88,3 +88,20 @@ def test_the_earlier_opponent_is_weaker():
     match.next_opponent()
     assert match.opponent is Opponent.EARLIER
     assert match.race.agent.standing < now.standing
+
+
+def test_teaching_after_a_rewind_races_no_policy_from_the_earlier_level():
+    session = Session(trainer_on(level_of("SG")), paused=True)
+    session.step()
+    session.editor.resize(3, 3)
+    session.editor.paint((2, 2), session.editor.brushes[2])  # Moves the start.
+    session.apply_edits()
+    session.go_to(0)
+    session.referee.solving.future.result()
+    session.collect()
+    match = Match(session)
+    match.next_opponent()
+    match.next_opponent()
+    assert match.opponent is Opponent.PERFECT
+    match.toggle_teaching()
+    assert (match.race.dynamics.level, match.opponent) == (session.editor.level, Opponent.CURRENT)

@@ -159,7 +159,6 @@ class CompareScreen(PacedScreen):
     def on_settings_panel_changed(self, event: SettingsPanel.Changed) -> None:
         rivals, name = self.rivals, event.knob.field.name
         if event.knob.is_of_level:
-            rivals.editor.end_stroke()
             rivals.editor.set_rule(name, event.value)
             self._edited()
         else:

@@ -140,7 +140,6 @@ class WatchScreen(SessionScreen):
         session, name = self.session, event.knob.field.name
         if event.knob.is_of_level:
             session.editor.set_rule(name, event.value)
-            session.editor.end_stroke()
             session.apply_edits()
         elif session.configure(session.trainer.given.but(**{name: event.value})):
             self.qtui.tell(f"Starting again, with {event.knob.label} {event.value}.")
