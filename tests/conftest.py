@@ -25,6 +25,8 @@ settings.load_profile("seeded")
 def pytest_configure(config):
     """Hundreds of tests start another Python, so let each start as the installed command does."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # One cache for all the workers, so that nothing is compiled twice.
+    os.environ.setdefault("NUMBA_CACHE_DIR", str(ROOT / ".pytest_cache" / "kernels"))
     if not hasattr(config, "workerinput"):
         compileall.compile_dir(ROOT / "qtui", quiet=2)
 
@@ -52,7 +54,7 @@ def in_scratch_folder(tmp_path, tmp_path_factory, monkeypatch):
     for kind in ("DATA", "STATE", "CONFIG"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
     monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(home / "data"))
-    # One cache for all, so that nothing is compiled afresh for each test.
+    # One for all, so that matplotlib lists its fonts only once.
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("NO_COLOR", raising=False)

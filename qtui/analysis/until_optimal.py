@@ -37,6 +37,6 @@ def until_optimal(trainer: Trainer, judge: Judge, budget: int) -> Iterator[None]
 
 
 def _matches(trainer: Trainer, judge: Judge) -> bool:
-    """Under chance, checks as plain Python would outlast the compiled steps between them."""
-    with eagerly(trainer.kernel.ready and trainer.world.is_random):
+    """Checks as plain Python would outlast the compiled steps between them."""
+    with eagerly(trainer.kernel.ready):
         return judge.matches(trainer.agent.q)

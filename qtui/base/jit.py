@@ -5,13 +5,12 @@ numba is imported only when something is first compiled, so small jobs never wai
 
 from __future__ import annotations
 
-import hashlib
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from functools import cache, wraps
+from functools import cache, cached_property, wraps
 from pathlib import Path
 from types import FunctionType
 from typing import Any, Generic, ParamSpec, TypeVar, TypeVarTuple
@@ -19,6 +18,8 @@ from typing import Any, Generic, ParamSpec, TypeVar, TypeVarTuple
 import numpy as np
 
 from qtui.base.arrays import as_index
+from qtui.base.kernel_folders import folder_for
+from qtui.base.stopwatch import Stopwatch
 from qtui.base.structures import with_structures
 
 Parameters = ParamSpec("Parameters")
@@ -29,6 +30,7 @@ Key = TypeVarTuple("Key")
 HEAVY = 60_000
 COMPILED_SLICE, PLAIN_SLICE = 2**20, 2**12  # Updates.
 
+time_compiling = Stopwatch()  # Loading included.
 _unregistered: list[Callable[..., Any]] = []
 _registering = threading.Lock()
 _eager = ContextVar("eager", default=False)
@@ -67,8 +69,8 @@ class Kernel(Generic[Parameters, Result]):
     """A function that is compiled as a whole, and always called with the same types."""
 
     is_cached = True
-    # Steps of learning to take as Python. They last about a second: longer than numba takes to
-    # load this kernel from its cache, but far less than it takes to compile it.
+    # Steps of learning to take as Python. They last about a second, which is far less than
+    # compiling takes. Loading a stored kernel takes as long as half of them.
     patience = 2**17
 
     def __init__(self, function: Callable[Parameters, Result], variant: str = "") -> None:
@@ -83,6 +85,11 @@ class Kernel(Generic[Parameters, Result]):
     def ready(self) -> bool:
         """Whether a compiled call would start at once."""
         return self._dispatcher is not None and bool(self._dispatcher.overloads)
+
+    @cached_property
+    def is_stored(self) -> bool:
+        """Whether an earlier process compiled it, so that it need only be loaded."""
+        return self.is_cached and any(self._folder.glob("*.nbc"))
 
     @property
     def is_prepared(self) -> bool:
@@ -99,7 +106,8 @@ class Kernel(Generic[Parameters, Result]):
 
         Once numba is loaded, most of the usual wait is over.
         """
-        is_long = self.plain_steps + steps_ahead > self.patience
+        steps = self.plain_steps + steps_ahead
+        is_long = steps > self.patience or (steps > self.patience / 2 and self.is_stored)
         return is_long or _eager.get() or "numba" in sys.modules
 
     def suited_to(self, work: float) -> Callable[Parameters, Result]:
@@ -109,9 +117,17 @@ class Kernel(Generic[Parameters, Result]):
     @property
     def compiled(self) -> Callable[Parameters, Result]:
         if self._dispatcher is None:
-            with _registering:
+            with _registering, time_compiling.running():
                 self._dispatcher = self._dispatcher or self._dispatch()
         return self._dispatcher  # type: ignore[no-any-return]
+
+    @property
+    def _name(self) -> str:
+        return f"{self._function.__name__}_{self._variant}"
+
+    @property
+    def _folder(self) -> Path:
+        return folder_for(f"{self._function.__module__}.{self._name}")
 
     def _interpret(self, *arguments: Parameters.args, **named: Parameters.kwargs) -> Result:
         return self._function(*with_structures(arguments), **named)
@@ -124,15 +140,15 @@ class Kernel(Generic[Parameters, Result]):
         while _unregistered:
             _inliner()(_unregistered.pop())
 
-        # numba names its cache after the function and watches only that function's file.
-        # A name that covers every source keeps it from running stale code.
+        # numba names the machine code after the function, and no two variants may share a name.
         source: Any = self._function
         copy = FunctionType(source.__code__, source.__globals__, closure=source.__closure__)
-        copy.__qualname__ = f"{source.__name__}_{self._variant}_{_fingerprint()}"
+        copy.__qualname__ = self._name
         dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(copy)
+        dispatcher.compile = time_compiling.running()(dispatcher.compile)
         if self.is_cached:
             with suppress(RuntimeError):  # No folder is writable, so it compiles each time.
-                dispatcher._cache = KernelCache(copy)
+                dispatcher._cache = KernelCache(copy, self._folder)
         return dispatcher
 
 
@@ -145,13 +161,3 @@ def _inliner() -> Any:
     options = {"_nrt": False, "forceinline": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     overload(as_index, options, strict=False)(lambda number: lambda number: np.uint32(number))
     return register_jitable(**options)
-
-
-@cache
-def _fingerprint() -> str:
-    package = Path(__file__).parents[1]
-    digest = hashlib.sha256()
-    for layer in ("base", "mdp", "algorithms", "training", "analysis"):
-        for path in sorted((package / layer).rglob("*.py")):
-            digest.update(path.read_bytes())
-    return digest.hexdigest()[:12]

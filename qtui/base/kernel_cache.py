@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import pickle
-import sys
 from contextlib import suppress
 from pathlib import Path
 from types import FunctionType
@@ -14,17 +13,17 @@ import numba
 from numba.core.caching import FunctionCache
 from numba.core.serialize import dumps
 
+from qtui.base.kernel_folders import short_name
+
 CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
 class KernelCache(FunctionCache):  # type: ignore[misc]
-    """numba chooses the folder and what to store, and `CheckedFiles` stores it."""
+    """numba chooses what to store, and `CheckedFiles` stores it."""
 
-    def __init__(self, function: FunctionType) -> None:
+    def __init__(self, function: FunctionType, folder: Path) -> None:
         super().__init__(function)
-        source = function.__module__, function.__qualname__, self._impl.locator.get_source_stamp()
-        compiler = numba.__version__, sys.implementation.cache_tag
-        self._cache_file = CheckedFiles(Path(self.cache_path), (source, compiler))
+        self._cache_file = CheckedFiles(folder)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with suppress(OSError):
@@ -39,8 +38,8 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
 class CheckedFiles:
     """A file for each key, with a checksum: damaged machine code would crash, not raise."""
 
-    def __init__(self, folder: Path, owner: object) -> None:
-        self._folder, self._owner = folder, owner
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
 
     def load(self, key: object) -> Any:
         stored = self._path(key).read_bytes()
@@ -49,9 +48,8 @@ class CheckedFiles:
 
     def save(self, key: object, compiled: Any) -> None:
         data = dumps(compiled)
+        self._folder.mkdir(parents=True, exist_ok=True)
         self._path(key).write_bytes(hashlib.sha256(data).digest() + data)
 
     def _path(self, key: object) -> Path:
-        # The name is short, since Windows allows a whole path only 260 characters.
-        name = hashlib.sha256(repr((self._owner, key)).encode()).hexdigest()[:16]
-        return self._folder / f"{name}.nbc"
+        return self._folder / f"{short_name(key, numba.__version__)}.nbc"

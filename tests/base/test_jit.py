@@ -1,3 +1,4 @@
+import itertools
 import os
 import shutil
 import subprocess
@@ -5,14 +6,17 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from qtui.analysis.comparing import batches
-from qtui.base.jit import Kernel, built_once
+from qtui.base.jit import Kernel, built_once, time_compiling
+from qtui.base.stopwatch import Stopwatch
 from qtui.training import loop
 from tests.helpers import ROOT
 
+VARIANT = "prioritized-sweeping_epsilon-greedy"
 PROGRAM = """
 import qtui
 from qtui.worlds.formats.reading import parse_level
@@ -53,14 +57,14 @@ def double(number):
 
 @pytest.fixture
 def cache_file(monkeypatch, tmp_path):
-    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
     assert not comes_from_cache()
     (path,) = tmp_path.rglob("*.nb?")
     return path
 
 
 def comes_from_cache():
-    compiled = Kernel(double, "prioritized-sweeping_epsilon-greedy").compiled
+    compiled = Kernel(double, VARIANT).compiled
     assert compiled(21) == 42
     return bool(compiled.stats.cache_hits)
 
@@ -85,8 +89,22 @@ def test_a_cache_that_can_be_neither_read_nor_written_is_done_without(cache_file
     assert not comes_from_cache()
 
 
-def test_the_cache_has_short_names(cache_file):
-    assert len(cache_file.name) <= 20
+def test_the_cache_has_short_names(cache_file, tmp_path):
+    assert len(str(cache_file.relative_to(tmp_path))) <= 54
+
+
+def test_a_kernel_knows_whether_it_is_stored(cache_file):
+    assert Kernel(double, VARIANT).is_stored
+    assert not Kernel(double, "another").is_stored
+
+
+def test_time_spent_compiling_can_be_left_out(monkeypatch):
+    ticks = itertools.count()
+    monkeypatch.setattr("qtui.base.stopwatch.time", SimpleNamespace(perf_counter=ticks.__next__))
+    clock = Stopwatch(leaving_out=time_compiling)
+    with clock.running():  # The clock is read twice for it, for the set-up and for the compiling.
+        Kernel(double).compiled(1)
+    assert clock.seconds == pytest.approx(5 - 2)
 
 
 def test_threads_that_ask_at_once_get_one_object_for_each_key():

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import time
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from typing import BinaryIO
 
 import numpy as np
@@ -13,10 +11,11 @@ import numpy as np
 from qtui.analysis.diagnosis import diagnose, usual_steps
 from qtui.analysis.judge import Judge, Verdict
 from qtui.analysis.until_optimal import step_budget, until_optimal
-from qtui.analysis.warming import warm_up
+from qtui.analysis.warming import warm_up_checks, warm_up_learning
 from qtui.base.errors import InputError
 from qtui.base.files import replacing
-from qtui.base.jit import eagerly
+from qtui.base.jit import time_compiling
+from qtui.base.stopwatch import Stopwatch
 from qtui.base.text import counted, decimal, percent
 from qtui.cli.advice import find_remedy, remedy_words
 from qtui.cli.episode_log import EpisodeLog
@@ -32,18 +31,8 @@ from qtui.training.trainer import Trainer
 from qtui.worlds.world import Solution
 
 
-class Stopwatch:
-    seconds = 0.0
-
-    @contextmanager
-    def running(self) -> Iterator[None]:
-        began = time.perf_counter()
-        yield
-        self.seconds += time.perf_counter() - began
-
-
 def run(options: Namespace) -> int:
-    trainer, out, clock = trainer_from(options), Printer(options), Stopwatch()
+    trainer, out = trainer_from(options), Printer(options)
     check_reachable(trainer.level)
     check_panel(options.panel, has_episodes=not trainer.sweeper)
     if options.panel and not options.plot:
@@ -53,11 +42,14 @@ def run(options: Namespace) -> int:
 
     has_count = options.episodes is not None or options.steps is not None
     failures, origin = Failures(), None if has_count else trainer.copy()
+    clock = Stopwatch(leaving_out=time_compiling)
     with noting_stop() as stop:
         steps = options.steps if has_count else _hoped_steps(trainer)
         if trainer.is_worth_compiling(options.episodes, steps):
             with progress_bar("Compiling"):
-                warm_up(trainer.settings, trainer.level)
+                warm_up_learning(trainer.settings, trainer.level)
+                if not has_count:
+                    warm_up_checks(trainer.level)
         with clock.running():
             judge = _judge_for(trainer, stop)
         log_file = replacing(options.csv, keep_draft=True) if options.csv else nullcontext()
@@ -150,8 +142,7 @@ def _learn(
     )
     with progress_bar("Learning", after=MOMENT) as show:
         while not stop.status:
-            # A run that has proved long is judged by compiled code too.
-            with clock.running(), eagerly(trainer.kernel.ready):
+            with clock.running():
                 if next(slices, "done") == "done":
                     break
             log.collect()
