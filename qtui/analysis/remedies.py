@@ -16,7 +16,7 @@ from qtui.base.errors import InputError
 from qtui.base.progress import Report
 from qtui.base.text import counted
 from qtui.training import adapting
-from qtui.training.settings import MAX_SEED
+from qtui.training.settings import seed_after
 from qtui.training.trainer import Trainer
 from qtui.worlds.world import Solution
 
@@ -108,7 +108,7 @@ class Search:
 
     def _changed_copy(self, change: Candidate, shift: int) -> Trainer:
         origin, level = self._origin, change.changed(self._origin.level)
-        seed = (origin.settings.seed + shift) % (MAX_SEED + 1)
+        seed = seed_after(origin.settings.seed, shift)
         given = origin.given.but(algorithm=origin.settings.algorithm, **change.settings)
         if change.starts_again or not origin.steps:
             return Trainer(level, given.but(seed=seed))

@@ -9,6 +9,7 @@ from qtui.algorithms.agent import Numbers
 from qtui.algorithms.catalogue import ALGORITHMS, EXPLORATIONS, SWEEPERS
 from qtui.algorithms.returns import n_step_sarsa
 from qtui.base.errors import InputError, quoted, unknown
+from qtui.base.jit import jitable
 from qtui.training.algorithm_field import algorithm_choice
 from qtui.training.fields import Field, FieldSet, choice, count, number, switch
 from qtui.worlds.grid.tiles import MAX_REWARD
@@ -114,3 +115,9 @@ def checked_settings(settings: object) -> Settings:
     if settings is None or isinstance(settings, Settings):
         return settings or Settings()
     raise InputError(f"settings must be a qtui.Settings(...), not {quoted(settings)}.")
+
+
+@jitable
+def seed_after(seed: int, count: int) -> int:
+    """Counting on from one seed, and round to 0 after the last."""
+    return (seed + count) % (MAX_SEED + 1)

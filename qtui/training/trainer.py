@@ -128,14 +128,19 @@ class Trainer(Pictured):
             pass
 
     def slices(
-        self, episodes: int | None, steps: int | None, most_episodes: int = FOR_EVER
+        self,
+        episodes: int | None,
+        steps: int | None,
+        most_episodes: int = FOR_EVER,
+        wait: bool = True,  # Whether it may wait for the compiler, where that pays.
     ) -> Iterator[None]:
         """Run in slices of a few hundredths of a second, so that Ctrl+C is heard."""
         until_episode = _until("episodes", self.episodes, episodes)
         until_step = _until("steps", self.steps, steps)
         while self.steps < until_step and self.episodes < until_episode:
             kernel, first = self.kernel, self.steps
-            is_long = self.is_worth_compiling(until_episode - self.episodes, until_step - first)
+            ahead = until_episode - self.episodes, until_step - first
+            is_long = kernel.ready or (wait and self.is_worth_compiling(*ahead))
             self.advance(
                 min(until_step, first + max(1, kernel.slice // self.updates_per_step)),
                 min(until_episode, self.episodes + most_episodes),

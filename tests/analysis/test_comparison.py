@@ -5,6 +5,8 @@ import qtui
 from qtui.analysis.comparing.asking import asked_for
 from qtui.analysis.comparing.comparison import Comparison
 from qtui.analysis.comparing.curves import moving_average, t_975
+from qtui.base.jit import Kernel
+from qtui.training.settings import MAX_SEED
 from tests.helpers import STEADY, judge_of, level_of, returns_of, trainer_on
 
 
@@ -89,14 +91,32 @@ def test_sarsa_beside_q_learning_starts_from_zero_too():
     assert [arm.settings.initial_q for arm in arms] == [0, 0]
 
 
+def sums_of(level, is_batched, settings, **counts):
+    comparison = Comparison(asked_for(None, level, {}, settings, counts))
+    comparison.is_batched = is_batched
+    comparison.run()
+    return [sums.tolist() for sums in comparison.arms[0].sums]
+
+
 @pytest.mark.parametrize("length", [{"episodes": 30}, {"steps": 700}])
-def test_runs_followed_from_python_read_as_a_compiled_batch_does(length):
-    batched, followed = (
-        qtui.compare("ice", {}, qtui.Settings(seed=3), runs=4, measure=measures, **length).arms[0]
-        for measures in (["estimate"], ["estimate", "rms-error"])
-    )
-    for name in batched.sums._fields[:-2]:
-        assert getattr(batched.sums, name) == pytest.approx(getattr(followed.sums, name)), name
+@pytest.mark.parametrize("algorithm", ["q-learning", "dyna-q"])
+@pytest.mark.parametrize("seed", [3, MAX_SEED - 1])
+def test_runs_followed_from_python_read_exactly_as_a_compiled_batch_does(length, algorithm, seed):
+    settings = qtui.Settings(seed=seed, algorithm=algorithm)
+    batched, followed = (sums_of("ice", way, settings, runs=30, **length) for way in (True, False))
+    assert batched == followed
+    assert batched[2][-1][0] == 30
+
+
+@pytest.mark.parametrize(
+    ("runs", "is_stored", "is_batched"),
+    [(100, False, False), (100, True, True), (500, False, True)],
+)
+def test_a_batch_is_compiled_only_for_many_runs(runs, is_stored, is_batched, monkeypatch):
+    monkeypatch.setattr(Kernel, "ready", False)
+    monkeypatch.setattr(Kernel, "is_stored", property(lambda _: is_stored))
+    comparison = comparison_of("cliff", {"algorithm": ["q-learning", "sarsa"]}, runs=runs)
+    assert comparison.is_batched == is_batched
 
 
 def test_measures_by_step_are_those_of_the_run_itself():

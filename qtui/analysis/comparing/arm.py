@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 import numpy as np
 
 from qtui.analysis.comparing import measures
+from qtui.analysis.comparing.batches import batch_kernel
 from qtui.analysis.comparing.curves import Curve
 from qtui.analysis.comparing.experiment import Experiment
 from qtui.analysis.comparing.following import Answers
@@ -13,7 +16,8 @@ from qtui.analysis.comparing.readings import Sums
 from qtui.analysis.comparing.scripted import ScriptedRun, stages_of
 from qtui.analysis.comparing.varying import Combination
 from qtui.base.arrays import Floats, Ints
-from qtui.training.settings import MAX_SEED
+from qtui.base.jit import Kernel
+from qtui.training.settings import seed_after
 from qtui.training.trainer import Trainer
 
 
@@ -30,11 +34,18 @@ class Arm:
     def empty_sums(self) -> Sums:
         return Sums.empty(self._episodes, len(self.probes))
 
+    @cached_property
+    def loop_kernel(self) -> Kernel[..., None]:
+        return Trainer(self.level, self.settings).kernel
+
+    @property
+    def batch_kernel(self) -> Kernel[..., None]:
+        settings, world = self.settings, self.stages[0].world
+        return batch_kernel(settings.algorithm, settings.exploration, world.actions)
+
     def new_run(self, index: int) -> ScriptedRun:
-        seed = (self.settings.seed + index) % (MAX_SEED + 1)
-        return ScriptedRun(
-            Trainer(self.level, self.settings.but(seed=seed)), self._clock, self.stages
-        )
+        trainer = Trainer(self.level, self.settings.but(seed=seed_after(self.settings.seed, index)))
+        return ScriptedRun(trainer, self._clock, self.stages)
 
     def curve(self, measure: Measure) -> Curve:
         """Through time."""

@@ -17,6 +17,7 @@ from qtui.mdp.policy import Workspace
 from qtui.mdp.tables import Tables
 from qtui.training.history import History
 from qtui.training.loop import begin_episode, loop_for
+from qtui.training.settings import seed_after
 from qtui.training.trainer import Trainer
 
 
@@ -59,7 +60,7 @@ def batch_kernel(algorithm: str, exploration: str, actions: int) -> Kernel[..., 
         for run in range(runs):
             for index in range(len(live)):
                 _copy(fresh[index], live[index])
-            reseed(agent, first_seed + run)
+            reseed(agent, seed_after(first_seed, run))
             begin_episode(tables, agent)
             for probe in range(len(plan.steps)):
                 done, step, episode = agent.now.episodes, plan.steps[probe], plan.episodes[probe]

@@ -9,11 +9,12 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from qtui.analysis.comparing.arm import Arm
-from qtui.analysis.comparing.batches import Plan, batch_kernel, run_batch
+from qtui.analysis.comparing.batches import Plan, run_batch
 from qtui.analysis.comparing.experiment import Experiment
 from qtui.analysis.comparing.following import follow, readings_kernel
 from qtui.analysis.comparing.measures import MAP, NEED_THE_ANSWER, USUAL, Clock, measures_named
@@ -32,6 +33,8 @@ from qtui.training.trainer import Trainer
 # Judging the greedy policy at each probe can cost more than all the learning.
 PROBES, FINE_PROBES = 20, 100
 BATCH, BATCH_WORK = 25, 1_000_000  # The most runs in one, and about how many steps.
+# Taking this many from Python lasts about a second, which is half the compiling of a batch.
+READINGS_PER_KERNEL = 5_000
 
 
 class Comparison(Pictured):
@@ -45,11 +48,10 @@ class Comparison(Pictured):
         self.probes = _probes(experiment)
         self.arms = [Arm(experiment, each, self.probes) for each in experiment.arms]
         self._cancelled = np.zeros(1, np.bool_)
-        self._is_batched = not (
+        self._suits_batches = not (
             experiment.edits
             or experiment.clock is Clock.SWEEP
             or any(each in NEED_THE_ANSWER for each in experiment.measures)
-            or self.runs == 1  # It would not repay the compiling of a second loop.
         )
 
     @property
@@ -57,14 +59,23 @@ class Comparison(Pictured):
         """How many runs all arms have finished."""
         return min(arm.runs for arm in self.arms)
 
+    @cached_property
+    def is_batched(self) -> bool:
+        """Batches need a second kernel for each rule. Either way, the results are the same."""
+        if not self._suits_batches or self.runs == 1:
+            return False
+        kernels = {arm.batch_kernel for arm in self.arms}
+        readings = len(self.arms) * self.runs * len(self.probes)
+        to_compile = sum(not (kernel.ready or kernel.is_stored) for kernel in kernels)
+        return readings >= to_compile * READINGS_PER_KERNEL
+
     @property
     def is_ready(self) -> bool:
         """Whether all that it needs has been compiled."""
-        actions = self.arms[0].stages[0].world.actions
-        if not self._is_batched:
-            return readings_kernel.ready or self.runs == 1
-        pairs = ((arm.settings.algorithm, arm.settings.exploration) for arm in self.arms)
-        return all(batch_kernel(*pair, actions).is_prepared for pair in pairs)
+        if self.is_batched:
+            return all(arm.batch_kernel.is_prepared for arm in self.arms)
+        loops = (arm.loop_kernel for arm in self.arms)
+        return self.runs == 1 or all(each.is_prepared for each in (readings_kernel, *loops))
 
     @property
     def has_one_answer(self) -> bool:
@@ -164,9 +175,15 @@ class Comparison(Pictured):
             finally:
                 self.cancel()
 
+    def compile_batches(self) -> None:
+        """For whoever has time to spare, so that the next comparison of these rules is quicker."""
+        if self._suits_batches and self.done == self.runs:
+            for arm in self.arms:
+                self._run_batch(arm, 0, 0, arm.empty_sums())
+
     def _compile(self, arm: Arm) -> None:
-        if self._is_batched:
-            self._batch(arm, 0, 0)
+        if self.is_batched:
+            self._run_batch(arm, 0, 0, arm.empty_sums())
         elif self.runs > 1:  # One run may be short enough to need no compiler.
             (run := arm.new_run(0)).advance(1, 1, wait=True)
             self._finish(follow(run, np.zeros(1, np.int64), arm.empty_sums(), (), arm.answers))
@@ -174,24 +191,27 @@ class Comparison(Pictured):
     def _batch_size(self) -> int:
         experiment, states = self.experiment, self.arms[0].stages[0].world.open_states
         steps = experiment.length * (1 if experiment.clock is Clock.STEP else states)
-        return max(1, min(BATCH if self._is_batched else BATCH // 5, BATCH_WORK // steps))
+        return max(1, min(BATCH if self._suits_batches else BATCH // 5, BATCH_WORK // steps))
 
     def _batch(self, arm: Arm, first: int, runs: int) -> Sums:
         experiment, sums = self.experiment, arm.empty_sums()
-        if self._is_batched:
-            stops = np.array([limits(experiment.clock, probe) for probe in self.probes.tolist()])
-            plan = Plan(stops[:, 0].copy(), stops[:, 1].copy(), self._cancelled)
-            run_batch(Trainer(arm.level, arm.settings), plan, arm.settings.seed + first, runs, sums)
+        if self.is_batched:
+            self._run_batch(arm, first, runs, sums)
         else:
             for index in range(first, first + runs):
                 run = arm.new_run(index)
                 self._finish(follow(run, self.probes, sums, experiment.measures, arm.answers))
-        if MAP in experiment.measures and first == 0 and runs:
+        if MAP in experiment.measures and first == 0:
             run = arm.new_run(0)
             for moment in experiment.moments:
                 self._finish(run.slices(moment))
                 arm.first_run.append(run.trainer.copy())
         return sums
+
+    def _run_batch(self, arm: Arm, first: int, runs: int, sums: Sums) -> None:
+        stops = np.array([limits(self.experiment.clock, probe) for probe in self.probes.tolist()])
+        plan = Plan(stops[:, 0].copy(), stops[:, 1].copy(), self._cancelled)
+        run_batch(Trainer(arm.level, arm.settings), plan, arm.settings.seed + first, runs, sums)
 
     def _finish(self, work: Iterator[None]) -> None:
         for _ in work:

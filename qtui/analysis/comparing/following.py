@@ -1,6 +1,6 @@
-"""One run at a time, followed from Python: for edits, for the exact answer, and for a first look.
+"""One run at a time, followed from Python: for edits, the exact answer, a first look or a few runs.
 
-It takes the same readings as a compiled batch, which can do none of those.
+It takes the same readings as a compiled batch.
 """
 
 from __future__ import annotations

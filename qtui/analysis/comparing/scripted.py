@@ -50,17 +50,11 @@ class ScriptedRun:
         self, moment: int, most_episodes: int = FOR_EVER, wait: bool = True
     ) -> Iterator[None]:
         """Run until a moment, and yield often. If it may wait, a long run is compiled."""
-        trainer = self.trainer
         while self.time < moment:
             ahead = min(moment, self._next_edit) - self.time
-            if wait:
-                episodes, steps = (None, ahead) if self.clock is Clock.STEP else (ahead, None)
-                next(trainer.slices(episodes, steps, most_episodes))
-                self._meet_edit()
-            else:
-                step, episode = limits(self.clock, moment)
-                stride = max(1, trainer.kernel.slice // trainer.updates_per_step)
-                self.advance(min(step, trainer.steps + stride), episode, wait)
+            episodes, steps = (None, ahead) if self.clock is Clock.STEP else (ahead, None)
+            next(self.trainer.slices(episodes, steps, most_episodes, wait))
+            self._meet_edit()
             yield
 
     def advance(self, until_step: int, until_episode: int, wait: bool) -> None:

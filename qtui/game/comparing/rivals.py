@@ -98,7 +98,7 @@ class Rivals:
         if not self._averaging:
             if not curves.is_ready:
                 in_background(lambda: curves.sketch(SKETCH_SECONDS))
-            self._averaging = in_background(curves.run)
+            self._averaging = in_background(lambda: _average(curves))
         if curves.is_ready:  # The curves get the compiler first.
             for trainer in self.trainers:
                 compiling(trainer)
@@ -206,6 +206,11 @@ class Rivals:
         curves = Comparison(replace(experiment, vary=vary, settings=settings))
         self.curves.cancel()
         self.experiment, self.curves, self._averaging = experiment, curves, None
+
+
+def _average(curves: Comparison) -> None:
+    curves.run()
+    curves.compile_batches()  # Each edit asks for the curves again.
 
 
 def _live_indexes(arms: Sequence[Arm], axis: str | None) -> list[int]:
