@@ -13,7 +13,7 @@ import gymnasium
 import numpy as np
 
 from qtui.base.errors import InputError, quoted
-from qtui.mdp.tables import chance_row, sample, sample_start
+from qtui.mdp.tables import chance_row, sample, sample_start, start_chances
 from qtui.training.defaults import in_force
 from qtui.training.settings import Settings
 from qtui.worlds.compiling import world_of
@@ -46,7 +46,8 @@ class Transitions(Mapping[int, dict[int, Outcomes]]):
         if not self._world.is_open[state]:
             return [(1.0, int(state), 0.0, True)]
         chances = tables.chance[chance_row(tables, state, action)].tolist()
-        after, reward, terminated = (table[state].tolist() for table in tables[:3])
+        after, reward = tables.next_state[state].tolist(), tables.reward[state].tolist()
+        terminated = tables.terminated[state].tolist()
         return [
             (chance, after[outcome], reward[outcome], terminated[outcome])
             for chance, outcome in zip(chances, tables.outcome[:, action].tolist(), strict=True)
@@ -76,9 +77,7 @@ class GridEnv(gymnasium.Env[int, int]):
     @cached_property
     def initial_state_distrib(self) -> Any:
         tables = self._world.tables
-        return np.bincount(
-            tables.starts, np.diff(tables.start_share, prepend=0), self._world.states
-        )
+        return np.bincount(tables.starts, start_chances(tables), self._world.states)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

@@ -98,7 +98,7 @@ def impossibility(trainer: Trainer, judge: Judge) -> str | None:
 
 def _shortfall(trainer: Trainer, judge: Judge, verdict: Verdict, stalled: bool) -> str:
     route, best, now = verdict.route, judge.solution, trainer.agent.now
-    world, is_plain = trainer.world, trainer.world.has_one_start and not trainer.world.is_random
+    world = trainer.world
     worth = f"{brief(verdict.value)} of a possible {brief(best.start_value)}"
     if not world.seeks_goal:
         return f"Its policy is worth {worth}." if verdict.value < best.start_value else TIED
@@ -109,7 +109,7 @@ def _shortfall(trainer: Trainer, judge: Judge, verdict: Verdict, stalled: bool) 
         return "It has the best value, but reaches no goal: " + (
             "circling ties with it." if route.ending is Ending.LOOP else "a hole ties with it."
         )
-    if not is_plain:
+    if not world.has_one_route:
         if not world.is_random and math.isclose(verdict.value, best.start_value):
             return TIED
         if not world.is_random or not judge.is_near_best(verdict.value):

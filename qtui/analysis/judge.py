@@ -77,8 +77,10 @@ class Judge:
         """Whether the greedy policy does as well as the best. It is quicker than a verdict."""
         if math.isinf(self.solution.start_value):
             return False
+        if self.world.has_one_route:
+            return self._is_best_route(q)
         if not self.world.is_random:
-            return self._is_best_route(q) if self.world.has_one_start else self._is_best_all_over(q)
+            return self._is_best_all_over(q)
         tables, gamma = self.world.tables, self.solution.gamma
         if not np.ptp(q[tables.starts], axis=1).any():  # An empty table is not right by luck.
             return False

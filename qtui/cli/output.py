@@ -71,7 +71,7 @@ class Printer:
     def arrows(self, world: World, is_best: Flags) -> None:
         """Every best move, or where that would not fit, the first."""
         level, controls = world.level, world.layout.controls
-        if len(world.table_shape) == 2 or level.rows > WIDEST_GRID or level.cols > WIDEST_VALUES:
+        if not world.states_are_cells or level.rows > WIDEST_GRID or level.cols > WIDEST_VALUES:
             known = any_of(is_best) & world.is_open
             self.policy(
                 world, is_best.argmax(axis=1), known, route_of(is_best.astype(np.float64), world)

@@ -12,6 +12,7 @@ from qtui.base.jit import Kernel, jitable
 from qtui.mdp.finite import Mdp
 from qtui.mdp.policy import Ending, route_of
 from qtui.mdp.search import UNREACHED
+from qtui.mdp.tables import start_chances
 
 NEGLIGIBLE = 1e-18  # A chance that is not worth following.
 PRECISION = 1e-7  # Of the chance of a goal. The last stragglers take most of the time.
@@ -43,14 +44,14 @@ def fate_of(q: Floats, mdp: Mdp, cap: int, bar: float = math.nan) -> Fate:
     Given a bar, it goes only far enough to show on which side of it the chance of a goal lies.
     """
     tables = mdp.tables
-    if not mdp.is_random and mdp.has_one_start:
+    if mdp.has_one_route:
         route = route_of(q, mdp)
         ending = route.ending if route.steps <= cap else None
         return Fate(float(ending is Ending.GOAL), float(ending is Ending.MISHAP))
 
     moves = _moves_of(q.argmax(axis=1), mdp)
     chances, lists = np.zeros((2, len(q))), np.zeros((2, len(q) + 1), np.uint32)
-    chances[0, tables.starts] = np.diff(tables.start_share, prepend=0)
+    chances[0, tables.starts] = start_chances(tables)
     follow = _follow.suited_to(mdp.open_states * min(cap, 600 if mdp.is_random else mdp.horizon))
     ended = np.zeros(2)
     for done in range(0, cap, STRETCH):

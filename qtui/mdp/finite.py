@@ -24,6 +24,7 @@ class Mdp:
         self.is_random = self.branches > 1
         self.start = int(tables.starts[0])  # The first, if there are several.
         self.has_one_start = len(tables.starts) == 1
+        self.has_one_route = self.has_one_start and not self.is_random  # For each greedy policy.
 
         distance = distances_from(tables.starts, tables.next_state, ~tables.terminated)
         self.is_reachable: Flags = distance < UNREACHED

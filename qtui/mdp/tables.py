@@ -30,9 +30,14 @@ class Tables(NamedTuple):
     start_share: Floats  # The chance of each start, added to that of those before it.
 
 
+def start_chances(tables: Tables) -> Floats:
+    """The chance of each start."""
+    return np.diff(tables.start_share, prepend=0)
+
+
 def at_start(tables: Tables, values: Floats) -> float:
     """The mean, over the starts, of a value for each state."""
-    return float(np.diff(tables.start_share, prepend=0) @ values[tables.starts])
+    return float(start_chances(tables) @ values[tables.starts])
 
 
 def among(tables: Tables, states: Ints) -> Tables:
@@ -106,5 +111,6 @@ def sample_start(tables: Tables, draw: float) -> int:
 
 @jitable
 def start_chance(tables: Tables, index: int) -> float:
+    """One of `start_chances`, for compiled code, which may not make an array."""
     chance: float = tables.start_share[index] - (tables.start_share[index - 1] if index else 0.0)
     return chance

@@ -9,7 +9,7 @@ import numpy as np
 
 from qtui.base.arrays import Ints
 from qtui.worlds.grid.level import Level
-from qtui.worlds.grid.moves import ARROWS, Action, Cell, cell_words
+from qtui.worlds.grid.moves import ACTION_NAMES, ARROWS, Action, Cell, cell_words
 
 States = TypeVar("States", int, Ints)
 GONE = -1  # No such state.
@@ -23,7 +23,7 @@ class Control(NamedTuple):
     direction: Action | None = None
 
 
-MOVES = tuple(Control(way.name.lower(), ARROWS[way], way) for way in Action)
+MOVES = tuple(Control(ACTION_NAMES[way], ARROWS[way], way) for way in Action)
 
 
 class Role(Enum):

@@ -24,26 +24,31 @@ class World(Mdp):
         super().__init__(tables, is_open, seeks_goal=seeks_goal)
         self.layout, self.level = layout, layout.level
         self.rewards: Rewards = self.level.rewards  # With those that are fitted filled in.
-        self.extras = 0.0  # All that can be picked up on the way to a goal.
+        self.coins_worth = 0.0  # All that can be picked up on the way to a goal.
 
     @property
     def optimistic_value(self) -> float:
         """What no route is likely to beat."""
-        return max(0.0, self._top_reward) + self.extras
+        return max(0.0, self._top_reward) + self.coins_worth
 
     @property
     def facts(self) -> list[str]:
         level = self.level
         facts = [] if self.layout.is_table else [f"{level.rows}×{level.cols}"]
-        if len(self.table_shape) == 2:
+        if not self.states_are_cells:
             facts.append(f"{self.states:,} states")
         return [*facts, f"slip {level.slip:.4g}"] if level.is_editable else facts
 
     @property
+    def states_are_cells(self) -> bool:
+        return self.layout.situations == 1 and not self.layout.is_table
+
+    @property
     def table_shape(self) -> tuple[int, ...]:
         """That of Q as users see it: by row and column wherever a state is a cell."""
-        by_cell = self.layout.situations == 1 and not self.layout.is_table
-        return (*(self.level.shape if by_cell else (self.states,)), self.actions)
+        if self.states_are_cells:
+            return *self.level.shape, self.actions
+        return self.states, self.actions
 
     @cached_property
     def sample(self) -> Ints:

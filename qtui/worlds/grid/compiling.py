@@ -62,7 +62,8 @@ def grid_world(level: Level) -> World:
     tables = _tables(layout, moves, is_blown, is_open)
     world = World(tables, is_open, layout, seeks_goal=not level.endless)
     _fit_rewards(world)
-    world.extras = sum(max(0.0, _coin_reward(level, level.tile_at(cell))) for cell in layout.coins)
+    coins = (_coin_reward(level, level.tile_at(cell)) for cell in layout.coins)
+    world.coins_worth = sum(max(0.0, reward) for reward in coins)
     return world
 
 
