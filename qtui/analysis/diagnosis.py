@@ -99,26 +99,31 @@ def impossibility(trainer: Trainer, judge: Judge) -> str | None:
 def _shortfall(trainer: Trainer, judge: Judge, verdict: Verdict, stalled: bool) -> str:
     route, best, now = verdict.route, judge.solution, trainer.agent.now
     world = trainer.world
-    worth = f"{brief(verdict.value)} of a possible {brief(best.start_value)}"
+    # The two are summed in different orders, so even one route's values differ by rounding.
+    has_best_value = math.isclose(verdict.value, best.start_value, abs_tol=1e-12)
+    value, best_value = _told_apart(verdict.value, best.start_value)
+    worth = f"Its policy is worth {value} of a possible {best_value}."
     if not world.seeks_goal:
-        return f"Its policy is worth {worth}." if verdict.value < best.start_value else TIED
+        return TIED if has_best_value else worth
     if not (now.goals or verdict.goal_chance or trainer.sweeper):
         since = " since the last change" if now.changed_at else ""
         return f"It has never reached the goal{since}."
-    if math.isclose(verdict.value, best.start_value, abs_tol=1e-12) and not verdict.goal_chance:
+    if has_best_value and not verdict.goal_chance:
         return "It has the best value, but reaches no goal: " + (
             "circling ties with it." if route.ending is Ending.LOOP else "a hole ties with it."
         )
-    if not world.has_one_route:
-        if not world.is_random and math.isclose(verdict.value, best.start_value):
+    if world.is_random:
+        if not judge.is_near_best(verdict.value):
+            return worth
+        if verdict.goal_chance >= judge.enough_chance:
             return TIED
-        if not world.is_random or not judge.is_near_best(verdict.value):
-            return f"Its policy is worth {worth}."
         chances = percent(verdict.goal_chance), percent(judge.best_chance)
         return "Its policy reaches the goal {} of the time, and the best {}.".format(*chances)
+    if not world.has_one_start:
+        return TIED if has_best_value else worth
     if route.ending is not Ending.GOAL:
         return f"The greedy policy {ending_words(route)} at {world.layout.where(route.states[-1])}."
-    if verdict.value >= best.start_value and route.steps <= best.route.steps:
+    if has_best_value and route.steps <= best.route.steps:
         return TIED
 
     takes = "has settled on" if stalled else "takes"
@@ -129,8 +134,13 @@ def _shortfall(trainer: Trainer, judge: Judge, verdict: Verdict, stalled: bool) 
     if route.steps > best.route.steps:
         steps = f"{counted(route.steps, 'step')} where {best.route.steps:,} would do"
         return f"It {takes} a longer route, {steps}."
-    values = f"{brief(verdict.value)} where another is worth {brief(best.start_value)}"
-    return f"It {takes} a route worth {values}."
+    return f"It {takes} a route worth {value} where another is worth {best_value}."
+
+
+def _told_apart(one: float, other: float) -> tuple[str, str]:
+    """Two numbers, in as few digits as show that they differ."""
+    digits = next((n for n in range(3, 12) if brief(one, n) != brief(other, n)), 12)
+    return brief(one, digits), brief(other, digits)
 
 
 def _about_the_cap(judge: Judge) -> str:

@@ -65,6 +65,12 @@ class Judge:
         """How the best policy's episodes end if the cap is at least the usual one."""
         return fate_of(self.solution.preferences, self.world, self._ample_cap)
 
+    @property
+    def enough_chance(self) -> float:
+        """How likely a policy must be to reach a goal, to count as optimal."""
+        tolerance = GOAL_TOLERANCE if self.world.is_random else 0
+        return (1 - tolerance) * self.best_chance - 1e-12
+
     def goal_chance(self, q: Floats) -> float:
         return fate_of(q, self.world, self.cap).goal
 
@@ -141,8 +147,7 @@ class Judge:
     def _arrives_enough(self, q: Floats) -> bool:
         if self.flaw or not self.world.seeks_goal:
             return True
-        bar = (1 - GOAL_TOLERANCE * self.world.is_random) * self.best_chance - 1e-12
-        return fate_of(q, self.world, self.cap, bar).goal >= bar
+        return fate_of(q, self.world, self.cap, self.enough_chance).goal >= self.enough_chance
 
     def _is_best_all_over(self, q: Floats) -> bool:
         return not self.is_wrong(q, states_visited(q, self.world)).any() and self._arrives_enough(q)

@@ -50,6 +50,30 @@ def test_each_fault_is_named(level, settings, steps, words):
     assert words in sentence_for(trainer)
 
 
+@pytest.mark.parametrize("name", ["tiny", "maze", "cliff", "mud", "vault", "orchard", "taxi"])
+def test_a_best_route_with_one_tie_on_it_is_called_a_tie(name):
+    trainer, best = trainer_on(name), qtui.solve(name)
+    actions = best.preferences.argmax(axis=1)
+    last = trainer.world.actions - 1  # Of equals the first is taken, so the route stays the same.
+    state = next(state for state in best.route.states if not best.is_best[state, last])
+    q = np.eye(trainer.world.actions)[actions]
+    q[state, last] = 1
+    trainer.replace_table(q)
+    assert sentence_for(trainer) == "It still rates a wrong move as highly as the right one."
+
+
+def test_an_empty_table_that_arrives_by_luck_under_slip_is_called_a_tie():
+    assert "rates a wrong move as highly" in sentence_for(
+        trainer_on(level_of("G\nS", "slip = 0.1"))
+    )
+
+
+def test_two_values_get_the_digits_that_tell_them_apart():
+    trainer = trainer_on(level_of("S~\n.G", '[tiles]\n"~" = { kind = "floor", reward = -0.101 }'))
+    trainer.replace_table(np.eye(4)[[RIGHT, DOWN, RIGHT, UP]])
+    assert sentence_for(trainer) == "It takes a route worth 9.399 where another is worth 9.4."
+
+
 def test_a_missed_shortcut_is_named_while_it_runs():
     trainer = trainer_on("shortcut", explore_after_edit=False)
     trainer.run(episodes=2000)
