@@ -85,10 +85,12 @@ class Settings(FieldSet):
         if self.algorithm in SWEEPERS:
             used = *FOR_SWEEPING, *SWEEPERS[self.algorithm].settings
             return {name: value for name, value in self.values().items() if name in used}
-        special = {name for rule in ALGORITHMS.values() for name in rule.settings}
-        special |= {name for each in EXPLORATIONS.values() for name in each.settings}
-        special -= {*ALGORITHMS[self.algorithm].settings, *EXPLORATIONS[self.exploration].settings}
-        return {name: value for name, value in self.values().items() if name not in special}
+        idle = {name for rule in ALGORITHMS.values() for name in rule.settings}
+        idle |= {name for each in EXPLORATIONS.values() for name in each.settings}
+        idle -= {*ALGORITHMS[self.algorithm].settings, *EXPLORATIONS[self.exploration].settings}
+        if not ALGORITHMS[self.algorithm].uses_alpha:
+            idle |= {"alpha", "alpha_decay"}
+        return {name: value for name, value in self.values().items() if name not in idle}
 
     def numbers(self) -> Numbers:
         return Numbers._make(getattr(self, name) for name in Numbers._fields)

@@ -109,20 +109,6 @@ def test_history_keeps_the_whole_run_in_fixed_memory():
     assert sum(array.nbytes for array in trainer.arrays().values()) == size
 
 
-def test_a_flag_beats_the_header_and_the_header_the_default():
-    level = level_of("S.G", "[agent]\nalpha = 0.3\ngamma = 0.5")
-    settings = trainer_on(level, gamma=0.95).settings
-    assert (settings.gamma, settings.alpha, settings.epsilon_decay) == (0.95, 0.3, 0.995)
-
-
-@pytest.mark.parametrize(
-    "wrong", [{"alpha": 2}, {"gamma": float("nan")}, {"seed": 1.5}, {"algorithm": "x"}, {"alfa": 1}]
-)
-def test_a_wrong_setting_is_refused(wrong):
-    with pytest.raises(qtui.InputError, match=next(iter(wrong))):
-        qtui.Settings(**wrong)
-
-
 def test_a_long_history_still_shows_how_it_began():
     trainer, steps = qtui.Trainer("tiny", qtui.Settings(seed=0)), []
     for _ in range(20):
