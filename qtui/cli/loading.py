@@ -76,6 +76,8 @@ def trainer_from(options: Namespace) -> Trainer:
         return Trainer(level_from(options), settings_from(options))
     from qtui.training.saving import resume
 
+    if options.env_arg and options.level is None:
+        raise InputError("a saved run keeps its world. Leave out --env-arg, or start a new run.")
     trainer = resume(options.resume, settings_from(options))
     level = load_level(trainer.level, **_level_flags(options))
     if options.level is not None and not _same_map(level_from(options), level):

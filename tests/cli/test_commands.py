@@ -166,6 +166,7 @@ def test_a_levels_name_cannot_drive_the_terminal(command):
         ("train tiny --resume walled.txt", "not a saved qtui run"),
         ("train maze --resume tiny.npz", "another level"),
         ("train tiny --resume tiny.npz --algorithm sarsa", "began with algorithm q-learning"),
+        ("train --resume tiny.npz --env-arg is_slippery=false", "keeps its world"),
         ("compare tiny", "--vary"),
         ("compare tiny --vary alpha", "NAME=A,B"),
         ("compare tiny --vary alfa=1,2", "Did you mean 'alpha'"),
