@@ -103,6 +103,8 @@ def test_compare(command, command_json):
     out = command(*words, "--runs", 1, "--episodes", 30)[1]
     assert "Reward earned while exploring" in out
     assert "Value of the greedy policy" in out
+    assert "last 6 episodes" in out
+    assert "last 1 episode " in command(*words, "--runs", 1, "--episodes", 5)[1]
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ import numpy as np
 
 from qtui.analysis.comparing.arm import Arm
 from qtui.analysis.comparing.comparison import Comparison
-from qtui.analysis.comparing.measures import GREEDY, REWARD, STEPS, Clock, Measure
+from qtui.analysis.comparing.measures import GREEDY, REWARD, STEPS, Measure
 from qtui.analysis.comparing.panels import LEFT_OUT, Panel
 from qtui.base.errors import InputError
 from qtui.base.text import counted, decimal, in_ascii, percent, printable
@@ -100,9 +100,9 @@ def _print_ends(out: Printer, comparison: Comparison) -> None:
 
     measures = [panel.measure for panel in comparison.panels]
     names = {REWARD: "Reward", STEPS: "Steps"}
-    whens = [f"last {late:,}" if each in names else "at the end" for each in measures]
-    if experiment.clock is Clock.EPISODE:
-        whens = [f"{when} episodes" if when.startswith("last") else when for when in whens]
+    whens = [
+        f"last {counted(late, 'episode')}" if each in names else "at the end" for each in measures
+    ]
     rows = [["", *(names.get(each, each.short_title) for each in measures)], ["", *whens]]
     rows += [[arm.label, *(figure(arm, each) for each in measures)] for arm in comparison.arms]
     _print_columns(out, rows)
