@@ -11,9 +11,9 @@ from importlib import import_module
 from qtui import __version__
 from qtui.base.errors import InputError
 from qtui.cli.importing import importing
-from qtui.cli.streams import forgiving_streams
+from qtui.cli.streams import complain, forgiving_streams
 
-BAD_INPUT, INTERRUPTED = 2, 130
+INTERRUPTED = 130
 
 
 def main() -> int:
@@ -41,9 +41,3 @@ def run(arguments: Sequence[str]) -> int:
         return complain(error)
     except KeyboardInterrupt:
         return INTERRUPTED
-
-
-def complain(error: InputError) -> int:
-    """Say what is wrong, and return the exit status for it."""
-    print(f"qtui: {error}", file=sys.stderr)
-    return BAD_INPUT

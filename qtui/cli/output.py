@@ -19,6 +19,7 @@ import numpy as np
 from qtui.base.arrays import Flags, Floats, Ints, any_of
 from qtui.base.progress import Report
 from qtui.base.text import decimal, in_ascii, printable
+from qtui.cli.streams import tell
 from qtui.mdp.policy import Route, route_of
 from qtui.training.settings import FIELDS, Settings
 from qtui.worlds.compiling import world_of
@@ -54,7 +55,7 @@ class Printer:
 
     def heading(self, level: Level, settings: dict[str, Any]) -> None:
         for notice in level.source.notices:
-            print(f"qtui: {printable(notice)}", file=sys.stderr)
+            tell(notice)
         if not self.json:
             self.say(", ".join([printable(level.name), *world_of(level).facts]))
             words = " ".join(

@@ -16,7 +16,7 @@ from qtui.base.files import check_writable, replacing, would_replace
 from qtui.base.pictured import check_can_plot
 from qtui.base.text import printable
 from qtui.cli.loading import level_from
-from qtui.cli.main import complain
+from qtui.cli.streams import complain
 from qtui.render.figures.formats import format_of
 from qtui.worlds.grid.level import Level
 

@@ -11,9 +11,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any, TextIO, cast
 
-from qtui.base.text import in_ascii
+from qtui.base.errors import InputError
+from qtui.base.text import in_ascii, printable
 
+BAD_INPUT = 2
 CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)  # Windows reports the second.
+
+
+def tell(notice: str) -> None:
+    """One line on stderr, apart from the results."""
+    print(f"qtui: {printable(notice)}", file=sys.stderr)
+
+
+def complain(error: InputError) -> int:
+    """Say what is wrong, and return the exit status for it."""
+    tell(str(error))
+    return BAD_INPUT
 
 
 @contextmanager

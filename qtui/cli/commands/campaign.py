@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import sys
 from argparse import Namespace
 
 from qtui.cli.importing import importing
 from qtui.cli.output import print_json
+from qtui.cli.streams import tell
 from qtui.cli.terminal import claim_terminal, run_app
 from qtui.game.campaign.catalogue import campaign, find_puzzle, stars_of
 from qtui.game.progress import Progress
@@ -22,7 +22,7 @@ def run(options: Namespace) -> int:
             for each in ([puzzle] if puzzle else campaign())
         ]
         for notice in progress.notices:
-            print(f"qtui: {notice}", file=sys.stderr)
+            tell(notice)
         print_json({"puzzles": listed})
         return 0
     claim_terminal("Without one, `qtui campaign --json` lists the puzzles.")

@@ -1,8 +1,8 @@
 """`qtui generate`"""
 
-import sys
 from argparse import Namespace
 
+from qtui.cli.streams import tell
 from qtui.training.defaults import random_seed
 from qtui.worlds.formats.writing import grid_text, level_text
 from qtui.worlds.grid.furnishing import MOST, furnished
@@ -15,10 +15,8 @@ def run(options: Namespace) -> int:
     rows, cols = options.size
     level = generate(rows, cols, options.kind, seed, options.loops)
     level = furnished(level, seed, **{name: getattr(options, name) for name in MOST})
-    print(
-        level_text(level) if level.guards or level.tiles != STANDARD_TILES else grid_text(level),
-        end="",
-    )
+    needs_header = level.guards or level.tiles != STANDARD_TILES
+    print(level_text(level) if needs_header else grid_text(level), end="")
     if options.seed is None:
-        print(f"qtui: --seed {seed} gives this level again.", file=sys.stderr)
+        tell(f"--seed {seed} gives this level again.")
     return 0
