@@ -6,6 +6,7 @@ import qtui
 from qtui.worlds.compiling import world_of
 from qtui.worlds.finding import bundled_paths
 from qtui.worlds.formats.writing import grid_text
+from qtui.worlds.grid.furnishing import furnished
 from qtui.worlds.grid.generate import KINDS, generate
 from qtui.worlds.grid.tiles import Kind
 from tests.helpers import level_of
@@ -28,6 +29,21 @@ def test_a_generated_level_is_solvable_and_repeats(rows, cols, kind, seed, loops
 @pytest.mark.parametrize(("loops", "doors"), [(0, 149), (1, 275)])
 def test_loops_run_from_a_tree_to_every_door_open(loops, doors):
     assert world_of(generate(21, 31, loops=loops)).open_states + 1 == 150 + doors
+
+
+def test_a_seed_gives_the_same_level_in_every_version():
+    """People pass a seed round in place of a file."""
+    level = furnished(generate(7, 9, seed=1, loops=0.5), 1, keys=1, coins=1, portals=1, guards=1)
+    assert grid_text(level).split() == [
+        "#########",
+        "#S...D..#",
+        "###.#.#.#",
+        "#.$.#...#",
+        "#.###.#P#",
+        "#..K...G#",
+        "#########",
+    ]
+    assert (level.tile_at((4, 7)).to, level.guards) == ((1, 7), (((4, 7), (3, 7), (2, 7), (3, 7)),))
 
 
 def test_seeds_differ():

@@ -12,6 +12,7 @@ from qtui.base.errors import InputError, count_within
 from qtui.mdp.search import UNREACHED, distances_from
 from qtui.worlds.grid.compiling import grid_world
 from qtui.worlds.grid.destinations import destinations
+from qtui.worlds.grid.generate import below
 from qtui.worlds.grid.level import Level
 from qtui.worlds.grid.moves import OFFSETS, Cell, beside
 from qtui.worlds.grid.tiles import Kind, Tile
@@ -50,7 +51,7 @@ def _any_floor(level: Level, rng: random.Random, barred: set[Kind] | None = None
         is_free[level.index_of(portal.to or level.start)] = False
     if not len(places := np.flatnonzero(is_free)):
         raise InputError("there is no room for all that. Choose a larger size.")
-    return level.cell_at(places[int(rng.random() * len(places))])
+    return level.cell_at(places[below(len(places), rng)])
 
 
 def _with_key_and_door(level: Level, rng: random.Random) -> Level | None:
@@ -65,7 +66,7 @@ def _with_key_and_door(level: Level, rng: random.Random) -> Level | None:
     places = before.layout.place_of(on_the_way[is_narrow] if is_narrow.any() else on_the_way)
     if not len(places := places[level.kinds.take(places) == Kind.FLOOR]):
         return None
-    door = level.cell_at(places[int(rng.random() * len(places))])
+    door = level.cell_at(places[below(len(places), rng)])
     level = level.with_tile(door, Tile(name[:1].upper() + "D", Kind.DOOR, name=name))
     key = _any_floor(level, rng, {Kind.DOOR})
     return level.with_tile(key, Tile(name[:1] + "K", Kind.KEY, name=name))
@@ -87,7 +88,7 @@ def _cells_in_reach(level: Level) -> int:
 
 def _with_guard(level: Level, rng: random.Random) -> Level | None:
     """It walks three cells and back, so every guard keeps the same beat."""
-    first, direction = _any_floor(level, rng), int(rng.random() * len(OFFSETS))
+    first, direction = _any_floor(level, rng), below(len(OFFSETS), rng)
     cells = [beside(first, direction, distance) for distance in range(3)]
     if all(level.contains(cell) and level.kind_at(cell) is Kind.FLOOR for cell in cells):
         return replace(level, guards=(*level.guards, (*cells, cells[1])))

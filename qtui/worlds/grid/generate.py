@@ -27,7 +27,6 @@ def generate(rows: int, cols: int, kind: str = "maze", seed: int = 0, loops: obj
         raise InputError(f"the size must be at least {SMALLEST_SIDE}x{SMALLEST_SIDE}.")
     check_size(rows, cols)
     share = number_within("loops", loops, 0, 1)
-    # Python promises the same stream from `random()` in every version, so only that is used.
     rng = random.Random(seed)
     if kind == "lake":
         kinds = _lake(rows, cols, rng)
@@ -38,7 +37,8 @@ def generate(rows: int, cols: int, kind: str = "maze", seed: int = 0, loops: obj
     return Level.from_kinds(kinds, name=f"Random {kind} {seed}")
 
 
-def _below(limit: int, rng: random.Random) -> int:
+def below(limit: int, rng: random.Random) -> int:
+    """Python promises the same stream in every version from `random()` alone."""
     return int(rng.random() * limit)
 
 
@@ -52,9 +52,9 @@ def _chambers(rows: int, cols: int, pitch: int, loops: float, rng: random.Random
     for row, (top, bottom) in enumerate(row_spans):
         for col, (left, right) in enumerate(col_spans):
             if right < cols - 1 and ((row, col, 0) in doors or rng.random() < loops):
-                kinds[top + 1 + _below(bottom - top - 1, rng), right] = Kind.FLOOR
+                kinds[top + 1 + below(bottom - top - 1, rng), right] = Kind.FLOOR
             if bottom < rows - 1 and ((row, col, 1) in doors or rng.random() < loops):
-                kinds[bottom, left + 1 + _below(right - left - 1, rng)] = Kind.FLOOR
+                kinds[bottom, left + 1 + below(right - left - 1, rng)] = Kind.FLOOR
     return kinds
 
 
@@ -72,7 +72,7 @@ def _spanning_tree(rows: int, cols: int, rng: random.Random) -> set[tuple[int, i
         row, col = path[-1]
         beside = [(row + down, col + right) for down, right in OFFSETS]
         if choices := [room for room in beside if room in unvisited]:
-            room = choices[_below(len(choices), rng)]
+            room = choices[below(len(choices), rng)]
             doors.add((*min(room, (row, col)), int(room[0] != row)))
             unvisited.remove(room)
             path.append(room)
@@ -88,7 +88,7 @@ def _lake(rows: int, cols: int, rng: random.Random) -> Ints:
     row, col = 0, 0
     while (row, col) != (rows - 1, cols - 1):
         kinds[row, col] = Kind.FLOOR
-        goes_down = _below(rows + cols - 2 - row - col, rng) < rows - 1 - row
+        goes_down = below(rows + cols - 2 - row - col, rng) < rows - 1 - row
         row, col = row + goes_down, col + (not goes_down)
     kinds[row, col] = Kind.FLOOR
     return kinds

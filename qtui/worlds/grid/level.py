@@ -143,7 +143,10 @@ class Level:
         return replace(self, cells=cells)
 
     def with_tile(self, cell: Cell, tile: Tile) -> Level:
-        """The level with this tile on a cell. If it has none like it, one gets a spare glyph."""
+        """The level with this tile on a cell.
+
+        A new kind of tile gets the first free one of the glyphs that it lists, or else a spare.
+        """
         tiles, meanings = self.tiles, [each.meaning for each in self.tiles]
         if tile.meaning not in meanings:
             taken = {each.glyph for each in tiles}
