@@ -84,7 +84,7 @@ def _possible_mends(judge: Judge) -> Iterator[Candidate]:
     if judge.flaw is Flaw.PREFERS_HOLE:
         for cost in (1, 10, 100):
             dearer = min(rewards.step * path, world.rewards.hole or 0, -1) * cost
-            names = ["hole", *["caught"] * (rewards.caught is not None)]
+            names = ["hole"] if rewards.caught is None else ["hole", "caught"]
             yield Candidate(rewards=dict.fromkeys(names, _rounded(2 * dearer)))
     if rewards.bump > rewards.step:
         yield Candidate(rewards={"bump": rewards.step})
@@ -136,9 +136,8 @@ def candidates_for(trainer: Trainer) -> list[Candidate]:
     ]
 
     used, found = settings.in_use(), []
-    if (
-        level.is_editable and level.rewards.step == 0 and settings.gamma == 1
-    ):  # Then nothing tells dawdling from haste.
+    dawdling_is_free = level.rewards.step == 0 and settings.gamma == 1
+    if dawdling_is_free and level.is_editable:
         found.append(Candidate(rewards={"step": -0.01}))
     for change in changes:
         new = {name: value for name, value in change.items() if used.get(name, value) != value}

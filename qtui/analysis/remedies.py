@@ -91,7 +91,10 @@ class Search:
             trial.seconds += time.monotonic() - began
 
     def _try(self, change: Candidate) -> Generator[float, None, int | None]:
-        """The first seed is the run's own, so repeating the command repeats this trial."""
+        """The first seed is the run's own, so repeating the command repeats this trial.
+
+        Its promise is how often it reaches a goal, until one seed has passed and it all but wins.
+        """
         judge, most = None, 0
         for passed in range(SEEDS):
             trainer = self._changed_copy(change, passed)

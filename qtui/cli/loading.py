@@ -45,7 +45,9 @@ def experiment_from(options: Namespace) -> Experiment:
     counts = {name: given.get(name) for name in ("runs", "episodes", "steps")}
     measure, axis, at = map(given.get, ("measure", "axis", "at"))
     vary = parse_vary(given.get("vary", ()))
-    fixed = [f"reward.{name}" for name, _ in options.reward] + ["slip"] * (options.slip is not None)
+    fixed = [f"reward.{name}" for name, _ in options.reward]
+    if options.slip is not None:
+        fixed.append("slip")
     return asked_for(
         written or None, level, vary, settings_from(options), counts, measure, axis, at, fixed
     )
@@ -93,11 +95,8 @@ def _same_map(named: Level, saved: Level) -> bool:
     if not (named.is_editable and saved.is_editable):
         return named.same_as(saved)
     movable = (Kind.FLOOR, Kind.START, Kind.GOAL)
-    fixed = [np.where(np.isin(each.kinds, movable), 0, each.kinds) for each in (named, saved)]
-    return np.array_equal(fixed[0], fixed[1]) and (named.wind, named.guards) == (
-        saved.wind,
-        saved.guards,
-    )
+    one, other = (np.where(np.isin(each.kinds, movable), 0, each.kinds) for each in (named, saved))
+    return np.array_equal(one, other) and named.wind == saved.wind and named.guards == saved.guards
 
 
 def check_reachable(level: Level) -> None:

@@ -55,14 +55,12 @@ class Parser(ArgumentParser):
 
 
 def parse(arguments: Sequence[str]) -> Namespace:
-    if (
-        len(arguments) > 1
-        and not any(word.startswith("-") for word in arguments[:2])
-        and arguments[0] not in COMMANDS
-    ):
-        advice = advice_for(arguments[0])
-        raise InputError(advice) if advice else unknown("command", arguments[0], COMMANDS)
     command = arguments[0] if arguments and arguments[0] in COMMANDS else "app"
+    words = list(arguments if command == "app" else arguments[1:])
+    # The app takes one level, so of two bare words the first was meant as a command.
+    if command == "app" and len(words) > 1 and not any(word.startswith("-") for word in words[:2]):
+        advice = advice_for(words[0])
+        raise InputError(advice) if advice else unknown("command", words[0], COMMANDS)
     parser = Parser(
         "qtui" if command == "app" else f"qtui {command}",
         description=COMMANDS.get(command) or _overview(),
@@ -78,8 +76,8 @@ def parse(arguments: Sequence[str]) -> Namespace:
         level_flags(parser)
         setting_flags(parser, ["gamma"] if command == "solve" else FIELDS)
     if command in ("run", "check"):
-        return _with_script_arguments(parser, list(arguments[1:]), Namespace(command=command))
-    return parser.parse_args(arguments[command != "app" :], Namespace(command=command))
+        return _with_script_arguments(parser, words, Namespace(command=command))
+    return parser.parse_args(words, Namespace(command=command))
 
 
 def _with_script_arguments(parser: Parser, words: list[str], options: Namespace) -> Namespace:
@@ -90,7 +88,7 @@ def _with_script_arguments(parser: Parser, words: list[str], options: Namespace)
 
 
 def advice_for(file: str) -> str | None:
-    """For one that was given in place of a level or a command, and looks like neither."""
+    """For a script or an experiment that was given in place of a level or a command."""
     if file.lower().endswith((".py", ".ipynb")):
         return "put `qtui run` before a script."
     return "put --experiment before an experiment." if file.lower().endswith(".toml") else None

@@ -1,4 +1,8 @@
-"""What any policy is worth, exactly or after some sweeps. A policy is each action's chance."""
+"""What any policy is worth, exactly or after some sweeps. A policy is each action's chance.
+
+elimination.py is for policies that take one action in each state. One that takes them all has far
+longer equations, and on small worlds and on open ground the ways here are quicker.
+"""
 
 from __future__ import annotations
 

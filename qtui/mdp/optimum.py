@@ -63,9 +63,10 @@ class Optimum:
             steps = np.minimum(steps, after_mishap + mdp.steps_to(tables.terminated, usable))
         left = steps[tables.next_state]
         left[tables.terminated], left[tables.is_goal] = after_mishap, 0
-        ranks = -1 - 2 * mdp.least(left)
+        nearest = mdp.least(left)
+        ranks = -1 - 2 * nearest  # Two apart, to leave room for the tie-break.
         if mdp.is_random:  # Of those that may get nearer, prefer one that usually does.
-            ranks -= -1 - 2 * left[:, tables.outcome[-1]] < ranks
+            ranks[left[:, tables.outcome[-1]] > nearest] -= 1
         ranks[~self.is_best] = -np.inf
         return ranks
 

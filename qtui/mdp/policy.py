@@ -91,7 +91,8 @@ def ceilings_of(q: Floats, tables: Tables, gamma: float, best_values: Floats) ->
     """
     states, actions, kept = _chain(q, tables)
     for unlikely in 1e-2, 1e-5:
-        ceiling = at_start(kept, evaluate(kept, gamma, actions, best_values[states], unlikely)[0])
+        found = evaluate(kept, gamma, actions, best_values[states], unlikely)
+        ceiling = at_start(kept, found.values)
         yield ceiling if math.isfinite(ceiling) else math.inf
 
 

@@ -14,6 +14,7 @@ BUCKETS = 1024
 GROWTH, MARKS = 16, 720  # Each mark is a sixteenth further on, so these reach any count.
 MADE, NEXT_AT = range(2)
 RETURN, STEPS, EPSILON = range(3)
+EPISODES = 2  # A mark has this in place of ε.
 
 
 class History(NamedTuple):
@@ -49,14 +50,14 @@ class History(NamedTuple):
         """As `whole`, but in finer spans at the start, for a logarithmic axis."""
         middles, means = self.whole(episodes)
         marks = self.marks[: self.marking[MADE]]
-        marks = marks[marks[:, -1] <= GROWTH << int(self.halvings[0])]
-        if not len(marks) or marks[0, -1] != 1:  # A long run from format 1 has none for its start.
+        marks = marks[marks[:, EPISODES] <= GROWTH << int(self.halvings[0])]
+        ends = marks[:, EPISODES]
+        if not len(ends) or ends[0] != 1:  # A long run from format 1 has none for its start.
             return middles, means
-        spans, is_later = np.diff(marks, axis=0, prepend=0), middles > marks[-1, -1]
-        early = marks[:, -1] - (spans[:, -1] - 1) / 2
-        return np.r_[early, middles[is_later]], np.r_[
-            spans[:, :-1] / spans[:, -1:], means[is_later]
-        ]
+        sizes, is_later = np.diff(ends, prepend=0), middles > ends[-1]
+        early_middles = ends - (sizes - 1) / 2
+        early_means = np.diff(marks[:, [RETURN, STEPS]], axis=0, prepend=0) / sizes[:, None]
+        return np.r_[early_middles, middles[is_later]], np.r_[early_means, means[is_later]]
 
 
 @jitable
@@ -83,5 +84,5 @@ def log_episode(history: History, index: int, total: float, steps: int, epsilon:
         for earlier in range(bucket + 1):
             history.marks[mark, RETURN] += sums[earlier, RETURN]
             history.marks[mark, STEPS] += sums[earlier, STEPS]
-        history.marks[mark, -1] = index + 1
+        history.marks[mark, EPISODES] = index + 1
         history.marking[MADE], history.marking[NEXT_AT] = mark + 1, index + 1 + index // GROWTH

@@ -36,7 +36,8 @@ class Guard:
 
     def error(self, message: str, line: int = 0) -> RuleError:
         code = "".join(self._lines[line - 1 : line]).strip() if line else ""
-        return RuleError(str(located(message + (code and f", in `{code}`"), self._name, line)))
+        words = f"{message}, in `{code}`" if code else message
+        return RuleError(str(located(words, self._name, line)))
 
     def blame(self, error: BaseException, function: object = None) -> RuleError:
         """Names the user's last line on the way to the error, or else where `function` begins."""
@@ -45,8 +46,9 @@ class Guard:
         words = str(error)
         if isinstance(error, SyntaxError) and error.filename == self.file:
             lines, words = [error.lineno], error.msg
-        line = (lines and lines[-1]) or self._first_line(function)
-        return self.error(type(error).__name__ + (words and f": {words}"), line)
+        line = lines[-1] if lines and lines[-1] else self._first_line(function)
+        kind = type(error).__name__
+        return self.error(f"{kind}: {words}" if words else kind, line)
 
     @contextmanager
     def blaming(self, function: object = None) -> Iterator[None]:

@@ -21,49 +21,49 @@ from qtui.base.jit import jitable
 NEGLIGIBLE = 1e-9  # A relative change not worth making.
 
 
-class Sweeper(NamedTuple):
+class QueuedModel(NamedTuple):
     model: Model
     queue: PriorityQueue  # Moves, by how much an update would change them.
 
 
 @jitable
-def update(agent: Agent, sweeper: Sweeper, step: Transition) -> Update:
-    observe(agent, sweeper.model, step)
-    real = back_up(agent, sweeper, move_of(agent, step.state, step.action))
+def update(agent: Agent, memory: QueuedModel, step: Transition) -> Update:
+    observe(agent, memory.model, step)
+    real = back_up(agent, memory, move_of(agent, step.state, step.action))
     for _ in range(agent.settings.planning_steps):
-        if sweeper.queue.size[0] == 0:
+        if memory.queue.size[0] == 0:
             break
-        move = as_index(pop(sweeper.queue))
-        back_up(agent, sweeper, move)
+        move = as_index(pop(memory.queue))
+        back_up(agent, memory, move)
         note_planned(agent, parts_of(agent, move)[0])
     return real
 
 
 @jitable
-def back_up(agent: Agent, sweeper: Sweeper, move: int) -> Update:
+def back_up(agent: Agent, memory: QueuedModel, move: int) -> Update:
     """Update one move and, if that changes its state's value, queue the moves that lead there."""
-    model, (state, action) = sweeper.model, parts_of(agent, move)
+    model, (state, action) = memory.model, parts_of(agent, move)
     old, old_best = agent.q[state, action], best_value(agent, state)
     reward, ahead = expectation(agent, model, move)
     agent.q[state, action] = reward + agent.settings.gamma * ahead
     if best_value(agent, state) != old_best:
         entry = model.last_entry[state]
         while entry >= 0:
-            consider(agent, sweeper, as_index(entry) // as_index(model.times.shape[1]))
+            consider(agent, memory, as_index(entry) // as_index(model.times.shape[1]))
             entry = model.earlier_entry[entry]
     return Update(old, 1.0, reward, ahead, agent.q[state, action])
 
 
 @jitable
-def consider(agent: Agent, sweeper: Sweeper, move: int) -> None:
-    reward, ahead = expectation(agent, sweeper.model, move)
+def consider(agent: Agent, memory: QueuedModel, move: int) -> None:
+    reward, ahead = expectation(agent, memory.model, move)
     value = agent.q[parts_of(agent, move)]
     surprise = abs(reward + agent.settings.gamma * ahead - value)
     if surprise > NEGLIGIBLE * abs(value):
-        push(sweeper.queue, move, surprise)
+        push(memory.queue, move, surprise)
 
 
-def explain(last: LastStep, sweeper: Sweeper) -> Formula:
+def explain(last: LastStep, memory: QueuedModel) -> Formula:
     return [
         *("Q ← mean r ", Term(Part.REWARD, last.reward_used, "reward")),
         *(" + ", Term(Part.GAMMA, last.gamma, "γ")),
@@ -72,7 +72,7 @@ def explain(last: LastStep, sweeper: Sweeper) -> Formula:
     ]
 
 
-def carry(old: Sweeper, new: Sweeper, survivors: Survivors) -> None:
+def carry(old: QueuedModel, new: QueuedModel, survivors: Survivors) -> None:
     carry_model(old.model, new.model, survivors)
     waiting = np.s_[1 : old.queue.size[0] + 1]
     moves = renamed(old.model, old.queue.item[waiting], survivors)
@@ -85,7 +85,7 @@ RULE = Rule(
     update,
     "Q(s,a) ← Σ p (r + γ max Q(s′,·)), then the same for the n moves that would change most",
     explain,
-    memory=lambda agent: Sweeper(Model.empty(agent), PriorityQueue.empty(agent.q.size)),
+    memory=lambda agent: QueuedModel(Model.empty(agent), PriorityQueue.empty(agent.q.size)),
     carry=carry,
     settings=("planning_steps",),
     uses_alpha=False,

@@ -26,10 +26,12 @@ def refill(model: Model, seen: Seen, known: Ints) -> None:
     seen = Seen._make(part[np.lexsort((-seen.times.astype(np.int64), seen.move))] for part in seen)
     slot = np.arange(len(seen.move)) - np.searchsorted(seen.move, seen.move)
     fits = slot < model.times.shape[1]
-    for table, values in zip(model[:4], seen[1:], strict=True):
-        table[seen.move[fits], slot[fits]] = values[fits]
+    at = seen.move[fits], slot[fits]
+    model.next_state[at], model.reward[at] = seen.next_state[fits], seen.reward[fits]
+    model.terminated[at], model.times[at] = seen.terminated[fits], seen.times[fits]
     model.is_known[known], model.known[: len(known)], model.size[0] = True, known, len(known)
 
+    # Chain together the entries that lead to each state.
     entries = np.flatnonzero(model.next_state != NONE)
     entries = entries[np.argsort(model.next_state.take(entries), kind="stable")]
     leads_to = model.next_state.take(entries)
@@ -51,6 +53,6 @@ def carry_model(old: Model, new: Model, survivors: Survivors) -> None:
     is_kept = (seen.move >= 0) & (seen.next_state >= 0)
     seen = Seen._make(part[is_kept] for part in seen)
     known: Ints = old.known[: old.size[0]].astype(np.int64)
-    is_idle = ~old.times[known].any(axis=1)
+    is_untried = ~old.times[known].any(axis=1)  # Dyna-Q+ plans with these too.
     known = renamed(old, known, survivors)
-    refill(new, seen, known[(known >= 0) & (is_idle | np.isin(known, seen.move))])
+    refill(new, seen, known[(known >= 0) & (is_untried | np.isin(known, seen.move))])

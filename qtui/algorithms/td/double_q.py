@@ -46,11 +46,8 @@ def explain(last: LastStep, tables: TwoTables) -> Formula:
 
 
 def carry(old: TwoTables, new: TwoTables, kept: Survivors) -> None:
-    new.a[kept.new], new.b[kept.new], new.a_learned[:] = (
-        old.a[kept.old],
-        old.b[kept.old],
-        old.a_learned,
-    )
+    new.a[kept.new], new.b[kept.new] = old.a[kept.old], old.b[kept.old]
+    new.a_learned[:] = old.a_learned
 
 
 RULE = Rule(

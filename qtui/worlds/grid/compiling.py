@@ -44,9 +44,8 @@ def grid_world(level: Level) -> World:
     layout = GridLayout(level)
     tile = level.cells.ravel()
     held = np.arange(layout.sizes[2], dtype=np.uint32)[:, None]
-    is_locked = (level.kinds.ravel() == Kind.DOOR) & (layout.key_bits & ~held > 0).take(
-        tile, axis=1
-    )
+    lacks_key = (layout.key_bits & ~held > 0).take(tile, axis=1)  # (sets of keys, cells)
+    is_locked = (level.kinds.ravel() == Kind.DOOR) & lacks_key
 
     moves, is_blown = _walking(level, is_locked)
     _take_portals(level, moves, is_blown)
@@ -193,7 +192,7 @@ def _tables(layout: GridLayout, moves: Moves, is_blown: Flags, is_open: Flags) -
 
 
 def _fit_rewards(world: World) -> None:
-    """The default hole costs more than walking for ever, so that it never tempts."""
+    """The default hole costs more than the whole walk to the goal, at the default step reward."""
     level, rewards = world.level, world.level.rewards
     hole = rewards.hole
     if hole is None:

@@ -176,8 +176,10 @@ class Level:
 
     def same_as(self, other: Level) -> bool:
         """Whether the two play alike, whatever their glyphs and names."""
-        if self is other or self.rules != other.rules:
-            return self is other
+        if self is other:
+            return True
+        if self.rules != other.rules:
+            return False
         meanings = [tile.meaning for tile in (*self.tiles, *other.tiles)]
         mine, theirs = (
             np.array([meanings.index(tile.meaning) for tile in each.tiles], np.uint16)[each.cells]

@@ -25,6 +25,8 @@ from qtui.worlds.imported.level import ImportedLevel
 MAX_ACTIONS = 256
 TRIAL_STEPS, TRIAL_STARTS = 1000, 5000
 GAMMA = 0.99  # What the tutorials use.
+PICK_UP, DROP_OFF = 4, 5  # Taxi's last two actions.
+CLIFF_REWARD = -100  # In P, nothing else tells a fall from a walk to the start.
 DRAWN_AS = {"TaxiEnv": "taxi", "FrozenLakeEnv": "lake", "CliffWalkingEnv": "cliff"}
 
 Outcome = tuple[int, float, bool]  # The next state, the reward, and whether it is terminated.
@@ -207,9 +209,9 @@ def _events(drawn_as: str, tables: Tables, kinds: Ints) -> Ints:
     if drawn_as == "taxi":
         cases = {
             Event.GOAL: tables.terminated,
-            Event.REFUSED: (action >= 4) & stays,
-            Event.PICKED_UP: action == 4,
-            Event.SET_DOWN: action == 5,
+            Event.REFUSED: (action >= PICK_UP) & stays,
+            Event.PICKED_UP: action == PICK_UP,
+            Event.SET_DOWN: action == DROP_OFF,
             Event.BUMP: stays,
         }
     elif drawn_as == "table":
@@ -218,7 +220,7 @@ def _events(drawn_as: str, tables: Tables, kinds: Ints) -> Ints:
         cases = {
             Event.GOAL: kinds.take(tables.next_state) == Kind.GOAL,
             Event.HOLE: tables.terminated,
-            Event.CLIFF: (tables.reward == -100) & (drawn_as == "cliff"),
+            Event.CLIFF: (tables.reward == CLIFF_REWARD) & (drawn_as == "cliff"),
             Event.STAYED: stays,
         }
     return np.select(list(cases.values()), list(cases), Event.MOVED).astype(np.uint8)

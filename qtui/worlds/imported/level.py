@@ -46,15 +46,19 @@ class ImportedLevel(Level):
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any], name: str) -> ImportedLevel:
         """Raises ValueError unless compiled code can trust every index in them."""
-        types = np.uint32, np.float64, np.bool_, np.bool_, np.uint8, np.uint32, np.float64
-        tables = Tables._make(
-            np.ascontiguousarray(arrays[field], kind)
-            for field, kind in zip(Tables._fields, (*types, np.uint32, np.float64), strict=True)
+        tables = Tables(
+            next_state=np.ascontiguousarray(arrays["next_state"], np.uint32),
+            reward=np.ascontiguousarray(arrays["reward"], np.float64),
+            terminated=np.ascontiguousarray(arrays["terminated"], np.bool_),
+            is_goal=np.ascontiguousarray(arrays["is_goal"], np.bool_),
+            event=np.ascontiguousarray(arrays["event"], np.uint8),
+            outcome=np.ascontiguousarray(arrays["outcome"], np.uint32),
+            chance=np.ascontiguousarray(arrays["chance"], np.float64),
+            starts=np.ascontiguousarray(arrays["starts"], np.uint32),
+            start_share=np.ascontiguousarray(arrays["start_share"], np.float64),
         )
-        is_open, cells = (
-            np.asarray(arrays["is_open"], np.bool_),
-            np.asarray(arrays["cells"], np.uint8),
-        )
+        is_open = np.asarray(arrays["is_open"], np.bool_)
+        cells = np.asarray(arrays["cells"], np.uint8)
         level = cls(
             cells, name=name, tables=tables, is_open=is_open, drawn_as=str(arrays["drawn_as"])
         )
