@@ -9,7 +9,7 @@ from qtui.algorithms.returns import monte_carlo
 from qtui.analysis.evaluating import policy_followed
 from qtui.mdp.evaluation import policy_values
 from qtui.training.adapting import change_settings, teach
-from tests.algorithms.test_rules import agent_for
+from tests.algorithms.by_hand import agent_for
 from tests.helpers import LEFT, RIGHT, level_of, trainer_on
 
 pytestmark = pytest.mark.filterwarnings("ignore:overflow")
@@ -19,7 +19,7 @@ FOUR_MOVES = [(0, RIGHT, 1), (1, RIGHT, 2), (2, RIGHT, 4), (3, RIGHT, 8)]
 def play(trainer, moves, ending=""):
     """Each move is a state, an action and a reward. The one that would come next is RIGHT."""
     for index, (state, action, reward) in enumerate(moves, 1):
-        end = ending * (index == len(moves))
+        end = ending if index == len(moves) else ""
         after, next_action = state + (1 if action == RIGHT else -1), RIGHT
         if index < len(moves):
             next_action = moves[index][1]

@@ -8,12 +8,10 @@ from qtui.training.adapting import change_level
 from qtui.worlds.grid.tiles import Kind
 from tests.helpers import (
     DOWN,
-    LEFT,
     RIGHT,
     STEADY,
     UP,
     judge_of,
-    learn,
     level_of,
     painted,
     trainer_on,
@@ -98,30 +96,3 @@ def test_a_healthy_run_gets_none(level, algorithm):
         assert diagnose(trainer, judge, verdict, final=False) is None
         trainer.run(steps=100 + trainer.steps // 20)
     assert sentence_for(trainer) is None
-
-
-def test_an_empty_table_is_not_optimal_by_luck():
-    trainer = trainer_on(level_of("G\nS"))
-    assert not judge_of(trainer).verdict(trainer.agent.q).optimal
-
-
-def test_matching_a_flawed_level_is_no_success():
-    verdict = learn(trainer_on(level_of("HS....G", "[rewards]\nstep = -5\nhole = -1")))
-    assert (verdict.matches, verdict.optimal, verdict.steps_to_goal) == (True, False, None)
-
-
-def test_a_detour_is_not_optimal_even_where_gamma_cannot_tell():
-    trainer = trainer_on(level_of("S" + "." * 900 + "G\n" + "." * 902), gamma=0.95)
-    q = np.eye(4)[np.full((2, 902), RIGHT)]
-    assert judge_of(trainer).verdict(q.reshape(-1, 4)).optimal
-    q[0, 0], q[1, 1] = np.eye(4)[DOWN], np.eye(4)[UP]
-    assert not judge_of(trainer).verdict(q.reshape(-1, 4)).optimal
-
-
-def test_under_slip_optimal_means_within_one_percent():
-    trainer = trainer_on("four-by-three")
-    q = qtui.solve(trainer.level).q.copy()
-    q[2, 3] = np.eye(4)[UP]  # A cell that the best policy never enters.
-    assert judge_of(trainer).verdict(q.reshape(-1, 4)).optimal
-    q[2, 0] = np.eye(4)[LEFT]
-    assert not judge_of(trainer).verdict(q.reshape(-1, 4)).optimal

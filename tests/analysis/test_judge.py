@@ -10,7 +10,18 @@ from qtui.analysis.judge import Judge
 from qtui.game.editing.editor import blank_level
 from qtui.mdp.fate import fate_of
 from qtui.worlds.grid.generate import generate
-from tests.helpers import CASES, RIGHT, judge_of, learn, level_of, rollouts, trainer_on
+from tests.helpers import (
+    CASES,
+    DOWN,
+    LEFT,
+    RIGHT,
+    UP,
+    judge_of,
+    learn,
+    level_of,
+    rollouts,
+    trainer_on,
+)
 from tests.strategies import furnished_levels, levels
 
 
@@ -84,3 +95,30 @@ def test_the_chance_of_a_goal_is_geometric_on_a_one_step_level(forward, cap):
 def test_a_lake_that_is_seldom_crossed_is_not_blamed_on_the_rewards():
     judge = Judge(qtui.solve(["HHHHHH", "SFFFFG", "HHHHHH"]))
     assert (judge.flaw, judge.best_chance < 0.05) == (None, True)
+
+
+def test_an_empty_table_is_not_optimal_by_luck():
+    trainer = trainer_on(level_of("G\nS"))
+    assert not judge_of(trainer).verdict(trainer.agent.q).optimal
+
+
+def test_matching_a_flawed_level_is_no_success():
+    verdict = learn(trainer_on(level_of("HS....G", "[rewards]\nstep = -5\nhole = -1")))
+    assert (verdict.matches, verdict.optimal, verdict.steps_to_goal) == (True, False, None)
+
+
+def test_a_detour_is_not_optimal_even_where_gamma_cannot_tell():
+    trainer = trainer_on(level_of("S" + "." * 900 + "G\n" + "." * 902), gamma=0.95)
+    q = np.eye(4)[np.full((2, 902), RIGHT)]
+    assert judge_of(trainer).verdict(q.reshape(-1, 4)).optimal
+    q[0, 0], q[1, 1] = np.eye(4)[DOWN], np.eye(4)[UP]
+    assert not judge_of(trainer).verdict(q.reshape(-1, 4)).optimal
+
+
+def test_under_slip_optimal_means_within_one_percent():
+    trainer = trainer_on("four-by-three")
+    q = qtui.solve(trainer.level).q.copy()
+    q[2, 3] = np.eye(4)[UP]  # A cell that the best policy never enters.
+    assert judge_of(trainer).verdict(q.reshape(-1, 4)).optimal
+    q[2, 0] = np.eye(4)[LEFT]
+    assert not judge_of(trainer).verdict(q.reshape(-1, 4)).optimal
