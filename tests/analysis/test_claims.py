@@ -42,7 +42,7 @@ def tables(comparison):
 def between(comparison, measure, first, last):
     """How much each curve rises from one step to another."""
     curves = (line.curve for line in comparison.lines(measure))
-    return [np.ptp(np.interp([first, last], curve.x, curve.mean)) for curve in curves]
+    return [np.diff(np.interp([first, last], curve.x, curve.mean))[0] for curve in curves]
 
 
 @claim(runs=1000)

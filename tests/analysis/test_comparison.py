@@ -82,7 +82,9 @@ def test_only_what_is_varied_differs_between_arms(level, vary):
     arms = comparison_of(level, vary).arms
     for name in arms[0].settings.values().keys() - vary.keys():
         assert len({getattr(arm.settings, name) for arm in arms}) == 1, name
-    for name in set(arms[0].level.rewards._fields) - {name[7:] for name in vary}:
+    for name in set(arms[0].level.rewards._fields) - {
+        name.removeprefix("reward.") for name in vary
+    }:
         assert len({getattr(arm.level.rewards, name) for arm in arms}) == 1
 
 

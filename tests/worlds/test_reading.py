@@ -65,10 +65,13 @@ LAYOUTS = {
 }
 
 
-@pytest.mark.parametrize("grid", [DOTTED, SPACED, MATRIX])
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_a_file_as_people_type_it_gives_the_same_level(grid, layout):
-    assert level_of(LAYOUTS[layout](grid)).same_as(level_of(grid))
+def test_a_file_as_people_type_it_gives_the_same_level(layout):
+    retype = LAYOUTS[layout]
+    changed = [grid for grid in (DOTTED, SPACED, MATRIX) if retype(grid) != grid]
+    assert changed
+    for grid in changed:
+        assert level_of(retype(grid)).same_as(level_of(grid)), grid
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
@@ -78,6 +81,23 @@ def test_any_unicode_encoding_under_any_name(encoding):
     level = qtui.load_level(path)
     assert level.name == "Café"
     assert level.same_as(level_of(HEADED + SPACED))
+
+
+def test_levels_are_the_same_only_if_they_play_alike():
+    """Most of the tests here lean on `same_as`."""
+    level = level_of("S.#G")
+    assert level.same_as(level_of("sOXg", 'name = "Other"'))
+    assert not level.same_as(level_of("S#.G"))
+    assert not level.same_as(level_of("S.#G\n...."))
+    for header in (
+        "slip = 0.1",
+        "wind = [0, 1, 0, 0]",
+        "endless = true",
+        "[rewards]\nstep = -1",
+        "[[guards]]\nroute = [[0, 1]]",
+        '[tiles]\n"." = { kind = "floor", reward = -3 }',
+    ):
+        assert not level.same_as(level_of("S.#G", header)), header
 
 
 def test_a_file_in_an_old_encoding_plays_the_same_and_is_never_overwritten():
