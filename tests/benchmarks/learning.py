@@ -41,7 +41,7 @@ def updates_over_numpy(level, algorithm, exploration):
         level, qtui.Settings(algorithm=algorithm, exploration=exploration, **steady)
     )
     steps, ratios = 2_000_000 // trainer.updates_per_step, []
-    trainer.run(steps=1)
+    trainer.advance(1)  # Which compiles it.
     for _ in range(ROUNDS):
         before = trainer.updates
         took = seconds(lambda: trainer.run(steps=steps), repeats=1)

@@ -23,7 +23,9 @@ def draw(trainer):
 
 
 def command(*words):
-    return seconds(lambda: subprocess.run([*QTUI, *map(str, words)], capture_output=True))
+    return seconds(
+        lambda: subprocess.run([*QTUI, *map(str, words)], capture_output=True, check=True)
+    )
 
 
 def measure(side):

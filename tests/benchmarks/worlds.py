@@ -9,7 +9,16 @@ from qtui.algorithms.catalogue import RULES
 from qtui.analysis.warming import warm_up
 from qtui.worlds.grid.furnishing import furnished
 from qtui.worlds.grid.generate import generate
-from tests.benchmarks.common import SCRATCH, STEADY, generated, heading, qtui_json, row, seconds
+from tests.benchmarks.common import (
+    QTUI,
+    SCRATCH,
+    STEADY,
+    generated,
+    heading,
+    qtui_json,
+    row,
+    seconds,
+)
 from tests.benchmarks.defaults import outcome
 from tests.benchmarks.rivals import gymnasium_loop
 from tests.helpers import ROOT
@@ -78,18 +87,20 @@ def defaults():
         for level in None, taxi:
             warm_up(qtui.Settings(algorithm=rule), level)
         choice = {"algorithm": rule}
-        row(rule, outcome(lambda seed: taxi, choice), outcome(keyed, choice, 40))
+        row(rule, outcome(lambda seed: taxi, choice), outcome(keyed, choice))
 
 
 def refusal():
     path = SCRATCH / "coins.txt"
     path.write_text("S" + "$" * 2047 + "\n" + ("." * 2048 + "\n") * 2046 + "." * 2047 + "G")
-    command = [sys.executable, "-m", "qtui", "solve", path]
+
+    def refuse():
+        assert (
+            b"past the limit" in subprocess.run([*QTUI, "solve", path], capture_output=True).stderr
+        )
+
     heading("Past the limit on states", "Seconds to refuse")
-    row(
-        "2048×2048, 2,047 coins",
-        f"{seconds(lambda: subprocess.run(command, capture_output=True)):.2f}",
-    )
+    row("2048×2048, 2,047 coins", f"{seconds(refuse):.2f}")
 
 
 if __name__ == "__main__":
