@@ -49,7 +49,7 @@ def state_in(world: World, state: Key) -> int | None:
     match state:
         case int() if 0 <= state < world.states:
             return state
-        case (int(row), int(col)) if len(world.table_shape) == 3:
+        case (int(row), int(col)) if world.states_are_cells:
             rows, cols = world.level.shape
             return row * cols + col if 0 <= row < rows and 0 <= col < cols else None
     return None

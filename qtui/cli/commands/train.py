@@ -155,7 +155,6 @@ def _print_result(
     out: Printer, trainer: Trainer, judge: Judge, verdict: Verdict, seconds: float
 ) -> None:
     q, best, world = trainer.agent.q, judge.solution, trainer.world
-    is_plain = world.has_one_start and not world.is_random
     out.say()
     out.policy(world, q.argmax(axis=1), np.ptp(q, axis=1) > 0, verdict.route)
     out.say()
@@ -163,9 +162,9 @@ def _print_result(
     out.say(
         f"{counted(trainer.episodes, episode)}, {counted(trainer.steps, step)}, {seconds:.2f} s"
     )
-    if is_plain and best.shortest_path and (steps := verdict.steps_to_goal):
+    if world.has_one_route and best.shortest_path and (steps := verdict.steps_to_goal):
         out.say(f"Greedy route: {counted(steps, 'step')}, shortest {best.shortest_path:,}")
-    elif not is_plain and world.seeks_goal:
+    elif not world.has_one_route and world.seeks_goal:
         chances = percent(verdict.goal_chance), percent(judge.best_chance)
         out.say("Chance of reaching the goal: {}, best {}".format(*chances))
     out.say(f"Greedy value: {decimal(verdict.value, 4)}, best {decimal(best.start_value, 4)}")
