@@ -105,7 +105,7 @@ def settling(trainer: Trainer) -> str | None:
 def route(trainer: Trainer, judge: Judge, verdict: Verdict) -> str | None:
     if not trainer.agent.now.goals:  # An empty table may point at the goal by luck.
         return None
-    if _has_one_route(trainer):
+    if trainer.world.has_one_route:
         steps = verdict.steps_to_goal
         if not steps:
             return None
@@ -119,7 +119,7 @@ def route(trainer: Trainer, judge: Judge, verdict: Verdict) -> str | None:
 def optimum(trainer: Trainer, verdict: Verdict) -> str:
     if trainer.sweeper:
         return sweep_narration.optimum(trainer)
-    if _has_one_route(trainer) and verdict.steps_to_goal:
+    if trainer.world.has_one_route and verdict.steps_to_goal:
         steps = counted(verdict.steps_to_goal, "step")
         return f"★ Solved! Its moves joined up into a route of {steps}, and none is better."
     about = "about " * trainer.world.is_random
@@ -142,7 +142,3 @@ def _lesson(trainer: Trainer) -> str:
     if last.new == last.old or trainer.rule.waits:  # Its update may be of an earlier move.
         return f", and {reward}."
     return f", {reward}, and marked that move {'up' if last.new > last.old else 'down'}."
-
-
-def _has_one_route(trainer: Trainer) -> bool:
-    return trainer.world.has_one_start and not trainer.world.is_random

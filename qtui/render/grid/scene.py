@@ -80,7 +80,7 @@ class Scene:
     def add_route(self, route: Route | None) -> None:
         """Only one that arrives, and that is the same every time, is worth a line."""
         world = self.world
-        if route and route.ending is Ending.GOAL and world.has_one_start and not world.is_random:
+        if route and route.ending is Ending.GOAL and world.has_one_route:
             self.route = route.states
 
     def add_trail(self, states: Sequence[int] | Ints, colour: int) -> None:

@@ -81,7 +81,7 @@ def reward_lines(trainer: Trainer, reviewer: Reviewer, width: int, height: int) 
     else:
         figures = {"first, so far": trainer.agent.now.episode_return}
     if typical := reviewer.solution and reviewer.solution.typical_episode:
-        is_fixed = trainer.world.has_one_start and not trainer.world.is_random
+        is_fixed = trainer.world.has_one_route
         figures["optimal play" if is_fixed else "optimal play, mean"] = typical[RETURN]
     bars = sparkline(episodes[:, RETURN], width, max(1, height - len(figures)))
     return [
@@ -113,7 +113,7 @@ def review_lines(trainer: Trainer, reviewer: Reviewer, width: int) -> list[Line]
     best = judge.solution
     when = " when greedy" if trainer.sweeper else " when not exploring"
     lines = [[("✓ Optimal", GOOD), (when, MUTED)]] if verdict.optimal else []
-    if world.seeks_goal and world.has_one_start and not world.is_random:
+    if world.seeks_goal and world.has_one_route:
         lines.append(_route_words(verdict.steps_to_goal, shortest, best.route.steps))
     elif world.seeks_goal:
         chance, best_chance = percent(verdict.goal_chance), percent(judge.best_chance)
@@ -126,7 +126,7 @@ def review_lines(trainer: Trainer, reviewer: Reviewer, width: int) -> list[Line]
     known: Line = [
         (words, MUTED),
         f"{int(share * 100)}%",
-        (" of cells" if len(world.table_shape) == 3 else " of states", MUTED),
+        (" of cells" if world.states_are_cells else " of states", MUTED),
     ]
     if verdict.optimal and share < 1:
         rest = "The rest hardly matter." if world.is_random else "The rest are off its route."
