@@ -29,6 +29,8 @@ Key = TypeVarTuple("Key")
 # About how many cells plain Python visits in the time that numba takes to load.
 HEAVY = 60_000
 COMPILED_SLICE, PLAIN_SLICE = 2**20, 2**12  # Updates.
+# Without reference counting (_nrt), passing arrays between small functions costs nothing.
+OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 time_compiling = Stopwatch()  # Loading included.
 _unregistered: list[Callable[..., Any]] = []
@@ -66,7 +68,7 @@ def eagerly(wanted: bool = True) -> Iterator[None]:
 
 
 class Kernel(Generic[Parameters, Result]):
-    """A function that is compiled as a whole, and always called with the same types."""
+    """A function that is compiled as a whole. Its types never vary, and it makes no arrays."""
 
     is_cached = True
     # Steps of learning to take as Python. They last about a second, which is far less than
@@ -144,7 +146,7 @@ class Kernel(Generic[Parameters, Result]):
         source: Any = self._function
         copy = FunctionType(source.__code__, source.__globals__, closure=source.__closure__)
         copy.__qualname__ = self._name
-        dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(copy)
+        dispatcher = numba.njit(nogil=True, **OPTIONS)(copy)
         dispatcher.compile = time_compiling.running()(dispatcher.compile)
         if self.is_cached:
             with suppress(RuntimeError):  # No folder is writable, so it compiles each time.
@@ -157,7 +159,6 @@ def _inliner() -> Any:
     """What makes a function known to numba."""
     from numba.extending import overload, register_jitable
 
-    # Without reference counting, passing arrays between small functions costs nothing.
-    options = {"_nrt": False, "forceinline": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    options = {"forceinline": True, **OPTIONS}
     overload(as_index, options, strict=False)(lambda number: lambda number: np.uint32(number))
     return register_jitable(**options)

@@ -121,4 +121,6 @@ def _optimism(chosen: Settings, world: World) -> float:
     # With something to hold or to time, the first route found is seldom the best.
     if world.layout.situations > 1:
         return max(1, rule.optimism)
-    return max(rule.optimism, chosen.exploration == "softmax") * is_large
+    if not is_large:
+        return 0
+    return max(1, rule.optimism) if chosen.exploration == "softmax" else rule.optimism

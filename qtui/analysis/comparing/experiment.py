@@ -142,8 +142,8 @@ class Experiment:
             if (self.edits or self.at) and (changes["steps"] is None) != (self.steps is None):
                 unit = self.clock.value
                 raise InputError(f"this experiment's moments are in {unit}s, so count it in those.")
-        changed = replace(self, **changes, written=self.written or self)
         written = self.written or self
+        changed = replace(self, **changes, written=written)
         holds = changed._substance == written._substance and changed.level.same_as(written.level)
         words: dict[str, Any] = {name: getattr(written, name) if holds else "" for name in LABELS}
         if changed.run_count < written.run_count:  # It is a claim about a mean.

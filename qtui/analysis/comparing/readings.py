@@ -32,7 +32,8 @@ class Sums(NamedTuple):
 
     @classmethod
     def empty(cls, episodes: int, probes: int) -> Sums:
-        return cls(*(np.zeros((points, 3)) for points in (*[episodes] * 2, *[probes] * 6, 1)))
+        points = {"returns": episodes, "steps": episodes, "until_optimal": 1}
+        return cls._make(np.zeros((points.get(name, probes), 3)) for name in cls._fields)
 
 
 @jitable
