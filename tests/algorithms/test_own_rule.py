@@ -12,6 +12,8 @@ import pytest
 
 import qtui
 from qtui.analysis.comparing.experiment import Experiment
+from qtui.analysis.comparing.readings import take_readings
+from qtui.base.jit import Kernel
 from qtui.game.campaign.catalogue import find_puzzle
 from qtui.training import saving
 from tests.helpers import ROOT, assert_identical, trainer_on
@@ -80,6 +82,14 @@ def test_what_numba_refuses_runs_as_python_with_one_notice(undisturbed, command_
     assert_identical(after(500, name), after(500, "q-learning"))
     (notice,) = caplog.messages
     assert notice.startswith("My Rule.py, line 8: the rule runs as Python")
+
+
+def test_a_comparison_does_not_wait_for_ever_for_a_rule_that_numba_refuses(monkeypatch):
+    not_yet_compiled = Kernel(take_readings)
+    for module in "following", "comparison":
+        monkeypatch.setattr(f"qtui.analysis.comparing.{module}.readings_kernel", not_yet_compiled)
+    settings = qtui.Settings(algorithm=write_rule(NOT_FOR_NUMBA))
+    assert qtui.compare("tiny", {}, settings, runs=2, episodes=2).is_ready
 
 
 def test_numpy_compiles_and_values_that_are_not_numbers_break_nothing(command):

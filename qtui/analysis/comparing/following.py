@@ -88,7 +88,7 @@ def follow(
         world, agent = trainer.world, trainer.agent
         estimates = trainer.memory.v.reshape(-1, 1) if trainer.sweeper else agent.q
         work = Workspace.for_states(world.states)
-        is_compiled = readings_kernel.ready or (wait and trainer.kernel.ready)
+        is_compiled = readings_kernel.ready or (wait and trainer.kernel.is_prepared)
         read = readings_kernel.compiled if is_compiled else readings_kernel.plain
         read(world.tables, agent, estimates, trainer.history, sums, probe, first_episode, work)
         if RMS_ERROR in measures:
