@@ -30,12 +30,14 @@ class Source:
         self._texts: dict[str, str] = dict(script.cells or {})
         self._nodes: dict[str, list[ast.AST]] = {}
         self._parameters: dict[str, list[str]] = {}  # By function, of the files walked so far.
+        self._fractions: list[tuple[str, float]] | None = None  # Asked for at each reading.
         if script.cells is None:
             self.include(script.file)
 
     def include(self, file: str) -> None:
         """One of the user's modules that has been seen to run."""
         if file not in self._texts:
+            self._fractions = None
             try:
                 self._texts[file] = decode_source(Path(file).read_bytes())
             except (OSError, ValueError, SyntaxError):
@@ -54,15 +56,16 @@ class Source:
 
     def numbers(self, pattern: str) -> list[float]:
         """Those from 0 to 1 that are given to a name like this."""
-        return [
-            float(value.value)
-            for _, node in self.walk()
-            for name, value in (*_bindings(node), *self._passed(node))
-            if isinstance(value, ast.Constant)
-            and isinstance(value.value, int | float)
-            and 0 <= value.value <= 1
-            and re.search(pattern, name)
-        ]
+        if self._fractions is None:
+            self._fractions = [
+                (name, float(value.value))
+                for _, node in self.walk()
+                for name, value in (*_bindings(node), *self._passed(node))
+                if isinstance(value, ast.Constant)
+                and isinstance(value.value, int | float)
+                and 0 <= value.value <= 1
+            ]
+        return [number for name, number in self._fractions if re.search(pattern, name)]
 
     @property
     def likely_gamma(self) -> float:
