@@ -5,10 +5,11 @@ import random
 import time
 from contextlib import closing
 from pathlib import Path
-from unittest.mock import Mock
+from unittest.mock import Mock, call
 
 import pytest
 
+from qtui.checking.probe import glimpses
 from qtui.checking.scripts.records import Skimmed, Step, TableFound, Waiting
 from qtui.checking.scripts.script import Script
 from qtui.game.script_run.playback import Playback
@@ -130,15 +131,52 @@ def test_a_sum_gives_the_number_that_the_script_wrote(name, monkeypatch):
         assert old + alpha * (reward + gamma * ahead - old) == pytest.approx(new)
 
 
-def test_a_pause_in_a_skim_knows_the_step_at_which_the_script_will_halt():
-    throttle = Throttle(Mock(), Mock(runs=[]))
-    throttle.allowance = Allowance(10**6, may_skim=True)
+def test_a_skim_that_is_called_back_ends_with_steps_that_can_be_shown():
+    throttle = Throttle(child := Mock(), Mock(runs=[]))
+    throttle.allow(Allowance(10**6, may_look_ahead=True, may_skim=True))
     throttle.hear(Waiting(5000))
-    throttle.order(is_in_doubt=False)
-    halt = throttle.soonest_halt
-    assert halt > throttle.ordered
-    throttle.allowance = Allowance(halt)
-    for goes_on in True, False:
-        throttle.hear(Waiting(throttle.ordered))
-        assert throttle.order(is_in_doubt=False) == goes_on
-    assert throttle.ordered == halt
+    assert throttle.order(is_in_doubt=False)
+    assert [name for name, *_ in child.method_calls] == ["skim"]
+    throttle.allow(Allowance(5010))
+    throttle.hear(Waiting(5030))
+    assert not throttle.held.is_set()
+    assert throttle.order(is_in_doubt=False)
+    throttle.hear(Waiting(5032))
+    assert throttle.held.is_set()
+    assert not throttle.order(is_in_doubt=False)
+    assert child.method_calls[1:] == [call.call_back(), call.watch(2)]
+
+
+@pytest.mark.parametrize("style", ["agent", "observed"])
+def test_a_pause_in_turbo_shows_the_very_step_at_which_the_script_is_held(style):
+    path = script(style, episodes="10**9")
+    with closing(Playback(Script(path), OWN_LEVEL if style == "observed" else None)) as playback:
+        playback.pace.turbo = True
+        for steps in 6000, 9000, 12_000:
+            play(playback, lambda steps=steps: playback.at > steps)
+            playback.toggle_pause()
+            play(playback, lambda: playback.is_resting)
+            assert playback.follower.is_held
+            assert playback.at == playback.tape.end == playback.moment.last.number
+            assert playback.puppet.working
+            wanted = playback.at + 1
+            playback.step()
+            play(playback, lambda: playback.is_resting)
+            assert playback.at == playback.tape.end == wanted
+            playback.toggle_pause()
+
+
+def test_glimpses_come_in_pairs_and_further_apart_where_they_are_slow(monkeypatch):
+    clock = Mock()
+    monkeypatch.setattr(glimpses, "time", clock)
+
+    def watched(cost):
+        """Of steps that take 1/1024 s, and so much more if they are watched."""
+        clock.monotonic.return_value, steps = 0.0, ""
+        skim = glimpses.Glimpses()
+        while len(steps) < 60:
+            steps += ".w"[is_watched := skim.include_next_step()]
+            clock.monotonic.return_value += (1 + cost * is_watched) / 1024
+        return [len(gap) for gap in steps.split("ww")[:-1]]
+
+    assert (watched(0), watched(2)) == ([11, 11, 11, 11], [11, 24])

@@ -21,6 +21,7 @@ class Link:
         os.dup2(2, 1)  # All that the script prints goes one way, in order.
         self._records: list[Any] = []
         self._flushed = time.monotonic()
+        self.is_called_back = False  # The rest of the order in hand is not wanted.
         self._orders: queue.Queue[Any] = queue.Queue()
         threading.Thread(target=self._listen, args=(incoming,), daemon=True).start()
 
@@ -42,7 +43,10 @@ class Link:
 
     def _listen(self, incoming: int) -> None:
         for line in os.fdopen(incoming, "rb"):
-            self._orders.put(json.loads(line))
+            order = json.loads(line)
+            self.is_called_back = order is None
+            if order:
+                self._orders.put(order)
         os._exit(1)
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from .environments import description_of, spaces_of
 from .following import Follower
+from .glimpses import Glimpses
 from .link import Link
 from .places import OwnCode, place_of
 from .shapes import Spaces, plain
@@ -47,7 +48,7 @@ class Watcher:
         self._open: dict[str, Any] | None = None
         self._frame: FrameType | None = None
         self._is_watching, self._left, self._stops = True, 0, ()
-        self._is_skimming = False
+        self._glimpses: Glimpses | None = None  # While it skims.
         self._skimmed: list[Any] = []
         self._next_search, self._has_learned = 0, False
         self._tried: Counter[Any] = Counter()
@@ -160,15 +161,19 @@ class Watcher:
             self._tried[state, action] += 1
             if ending == "truncated":
                 self._cut[state, action] += 1
-        if not self._left or (
-            self._stops and (ending in self._stops or (reward > 0 and "rewarded" in self._stops))
-        ):
+        stops = self._stops
+        is_rare = stops and (ending in stops or (reward > 0 and "rewarded" in stops))
+        if not self._left or is_rare or self._link.is_called_back:
             self._ask()
+        elif self._glimpses and self._glimpses.include_next_step() != self._is_watching:
+            self._send_skimmed()
+            self._link.flush()
+            self._set_watching(not self._is_watching)
         self._left -= 1
         self.steps += 1
         self.episodes += not age
         if not self._is_watching:
-            if self._is_skimming:
+            if self._glimpses:
                 self._skimmed.append((state, action, float(reward), age, bool(terminated), overrun))
             return None
         return {
@@ -193,11 +198,14 @@ class Watcher:
     def _ask(self) -> None:
         self._send_skimmed()
         self._link.send("waiting", self.steps)
-        was_watching = self._is_watching
         verb, self._left, self._stops = self._link.order()
-        self._is_watching, self._is_skimming = verb == "watch", verb == "skim"
-        if self._is_watching and not was_watching:
+        self._glimpses = Glimpses() if verb == "skim" else None
+        self._set_watching(verb == "watch")
+
+    def _set_watching(self, is_watching: bool) -> None:
+        if is_watching and not self._is_watching:
             self._next_search = 0
+        self._is_watching = is_watching
 
     def _close(self, next_action: Any, is_last: bool) -> None:
         step, self._open = self._open, None

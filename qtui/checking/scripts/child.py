@@ -86,8 +86,12 @@ class Child:
         self._send(["skip", max(1, steps), list(until)])
 
     def skim(self, steps: int, until: Collection[str] = ()) -> None:
-        """Skip, but say which moves were made and what they paid."""
+        """Skip, but say which moves were made and what they paid, and send a few steps often."""
         self._send(["skim", max(1, steps), list(until)])
+
+    def call_back(self) -> None:
+        """Have it wait at its next step, whatever is left of its order."""
+        self._send(None)
 
     def stop(self) -> None:
         """Ask the script to send its tables and end. One that is stuck in a library cannot."""

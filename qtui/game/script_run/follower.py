@@ -46,11 +46,10 @@ class Follower:
 
     @property
     def is_held(self) -> bool:
-        return self.throttle.is_held
+        return self.throttle.held.is_set()
 
     def allow(self, allowance: Allowance) -> None:
-        if allowance != self.throttle.allowance:
-            self.throttle.allowance = allowance
+        if self.throttle.allow(allowance):
             self._wake.set()
 
     def acknowledge(self) -> None:
@@ -88,17 +87,17 @@ class Follower:
             self._child.close()
 
     def _listen(self) -> None:
-        batch = self._child.read(0 if self.is_held else POLL)
+        batch = self._child.read(0 if self.throttle.is_waiting else POLL)
         for record in batch:
             self._hear(record)
         if self._reader.ended:
             return
         if time.monotonic() > self._deadline:  # It is stuck where it cannot hear.
             self._reader.hear(records.Ended("stopped"))
-        has_grown = self.is_held and self._steps > 1.25 * self._read_at
+        has_grown = self.throttle.is_waiting and self._steps > 1.25 * self._read_at
         if has_grown or (self._steps != self._read_at and time.monotonic() > self._rest_until):
             self._read()
-        if not self.is_held:
+        if not self.throttle.is_waiting:
             return
         self._wake.clear()
         is_staying = self._deadline == NEVER and not self._is_closed
@@ -133,6 +132,8 @@ class Follower:
         if not topics <= self._known:
             self._known |= topics
             self._is_acknowledged = False
+        if reading.is_in_doubt and self.throttle.is_skimming:  # Glimpses would not settle it.
+            self._child.call_back()
         self.news.append(reading)
 
     def _end(self, ended: records.Ended) -> None:

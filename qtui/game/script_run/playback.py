@@ -13,7 +13,7 @@ from qtui.game.script_run.moment import Moment
 from qtui.game.script_run.puppet import Puppet
 from qtui.game.script_run.reading import Reading
 from qtui.game.script_run.tape import Tape
-from qtui.game.script_run.throttle import LARGEST, Allowance
+from qtui.game.script_run.throttle import Allowance
 from qtui.game.session.pace import Pace
 from qtui.game.session.reviewer import Reviewer
 from qtui.training.history import STEPS
@@ -22,7 +22,8 @@ from qtui.worlds.grid.level import Level
 
 USUAL_STEPS = 30_000  # For the automatic pace. A script does not say how long it will run.
 RACING = 5000  # Steps a second. Above this, most steps are only counted.
-LEAD = 4 * LARGEST  # How far the script may be asked to run ahead of the screen.
+LEAD = 2**15  # Steps. How far the script may be asked to run ahead of the screen.
+HALTING = 0.02  # Seconds that a pause waits for the script. A slow one is shown to be pausing.
 
 
 class Playback:
@@ -40,6 +41,7 @@ class Playback:
         self.finding: Finding | None = None  # The one that is being shown.
         self.paused = self.must_choose = self._has_asked = self._waits_for_choice = False
         self.at = self._wanted = 0
+        self._is_halting = False  # It has been paused, and the screen follows it until it is held.
         self._until_episode: int | None = None
         self._stopped_for: set[str] = set()
         self.moved_at = time.monotonic()  # When it last took a step, or was last held.
@@ -81,7 +83,8 @@ class Playback:
     @property
     def is_resting(self) -> bool:
         """Paused, with every step that was asked for on screen."""
-        return self.paused and self.at >= self._wanted and self._until_episode is None
+        is_seeking = self._is_halting or self._until_episode is not None
+        return self.paused and self.at >= self._wanted and not is_seeking
 
     @property
     def is_idle(self) -> bool:
@@ -90,7 +93,7 @@ class Playback:
         return self.ended is not None and (self.is_resting or self.is_over) and is_judged
 
     def collect(self) -> None:
-        news, end = self.follower.news, self.tape.end
+        news, end, is_held = self.follower.news, self.tape.end, self.follower.is_held
         while news:
             self._is_stale = True
             match item := news.popleft():
@@ -105,8 +108,10 @@ class Playback:
                     self.tape, self.at = Tape(head), 0
                 case _:
                     self.tape.record(item)
-        if self.tape.end != end or self.follower.is_held:
+        if self.tape.end != end or is_held:
             self.moved_at = time.monotonic()
+        if self._is_halting:
+            self._wanted, self._is_halting = self.tape.end, not (is_held or self.ended)
         self._show(self.tape.kept(self._wanted, or_later=self._wanted > self.at))
         if self._until_episode is not None:
             self._seek_ending(self._until_episode)
@@ -127,13 +132,16 @@ class Playback:
         if self.is_over:
             return
         self.paused = not self.paused
-        self._want(self.at if self._wanted <= self.tape.end else self._furthest())
+        self._is_halting = self.paused and not self.is_replaying
+        self._want(self.at)
+        if self._is_halting:
+            self.follower.throttle.held.wait(HALTING)
 
     def step(self, by: int = 1) -> None:
         self.go_to((self._wanted if self.paused and by > 0 else self.at) + by)
 
     def go_to(self, step: int) -> None:
-        self.paused, self.finding, self._until_episode = True, None, None
+        self.paused, self._is_halting, self.finding, self._until_episode = True, False, None, None
         if step <= self.tape.end or self.ended:
             step = self.tape.kept(step, or_later=step > self.at)
         self._want(step)
@@ -199,10 +207,6 @@ class Playback:
     def _want(self, step: int) -> None:
         self._wanted = min(step, self.tape.end) if self.ended else step
         self.follower.allow(Allowance(self._wanted, not self.paused, self.is_racing))
-
-    def _furthest(self) -> int:
-        """Steps that have been ordered cannot be called back."""
-        return max(self.tape.end, min(self._wanted, self.follower.throttle.soonest_halt))
 
     def _seek_ending(self, episodes: int) -> None:
         """Only the script can say where an episode ends, so it is asked for a step at a time."""

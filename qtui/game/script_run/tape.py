@@ -5,6 +5,8 @@ from __future__ import annotations
 from bisect import bisect_right
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from qtui.checking.scripts.records import Changed, Skimmed, Step, TableFound
 from qtui.game.script_run.moment import Happening, Moment
 
@@ -80,12 +82,13 @@ class Tape:
     def _begin_reel(self) -> None:
         self.reels.append(Reel(self.head.copy(), HISTORY + self.head.numbers, self.end))
         while self.weight > self._most and len(self.reels) > FEWEST_REELS:
-            del self.reels[min(range(1, len(self.reels) - 2), key=self._loss)]
+            del self.reels[self._least_missed()]
 
-    def _loss(self, index: int) -> float:
-        """The gap that dropping a reel would leave, against how far that is from either end."""
-        before, after = self.reels[index - 1].end, self.reels[index + 1].start.steps
-        return (after - before) / (1 + min(before, self.end - after))
+    def _least_missed(self) -> int:
+        """By the gap that dropping a reel would leave, against how far that is from either end."""
+        before = np.array([reel.end for reel in self.reels[:-3]])
+        after = np.array([reel.start.steps for reel in self.reels[2:-1]])
+        return 1 + int(np.argmin((after - before) / (1 + np.minimum(before, self.end - after))))
 
 
 def _weight_of(happening: Happening) -> int:

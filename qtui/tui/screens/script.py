@@ -118,10 +118,10 @@ class ScriptScreen(RunScreen):
 
     @property
     def frame_time(self) -> float:
-        """Drawing competes with hearing the script, which limits turbo."""
+        """A script that is held can still print, or die."""
         if self.playback.is_resting and time.monotonic() - self._readouts_at > 2 * DOZE:
             return DOZE
-        return READOUT_PERIOD if self.playback.is_racing or self.playback.is_resting else FRAME
+        return READOUT_PERIOD if self.playback.is_resting else FRAME
 
     def collect(self) -> object:
         playback, follower = self.playback, self.playback.follower
