@@ -69,3 +69,12 @@ def test_a_command_loads_only_what_it_needs(words, unwanted):
     loaded = set(done.stdout.splitlines()[-1].decode().split())
     assert "qtui" in loaded
     assert not loaded & set(unwanted.split())
+
+
+def test_the_first_frame_waits_for_no_screen_but_watch():
+    program = "import sys, qtui.tui.app; print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True)
+    loaded = set(done.stdout.decode().split())
+    assert "qtui.tui.screens.watch" in loaded
+    others = "campaign", "charts", "compare", "duel", "edit", "home", "puzzle", "race", "script"
+    assert not loaded & {f"qtui.tui.screens.{name}" for name in others}

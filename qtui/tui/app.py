@@ -1,6 +1,6 @@
 """The app: its themes, its keys that work everywhere, and the level that is open.
 
-The home screen and the picker are imported when first shown, since `qtui maze` waits for imports.
+Every screen but Watch is imported when it is first shown, since `qtui maze` waits for imports.
 """
 
 from __future__ import annotations
@@ -10,7 +10,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual import constants
 from textual.app import SystemCommand
@@ -20,8 +20,6 @@ from textual.filter import LineFilter
 from textual.screen import Screen
 
 from qtui.algorithms.own.guarding import NOTICES
-from qtui.analysis.comparing.experiment import Experiment
-from qtui.game.comparing.rivals import Rivals
 from qtui.game.editing.drafts import Drafts
 from qtui.game.editing.editor import Editor
 from qtui.game.progress import Progress
@@ -33,11 +31,13 @@ from qtui.tui.dialogs.asking import Dialog
 from qtui.tui.dialogs.help import HelpScreen
 from qtui.tui.look import AsciiFilter, palette_for, theme_for
 from qtui.tui.notices import Toasts
-from qtui.tui.screens.compare import CompareScreen
 from qtui.tui.screens.live import LiveScreen
 from qtui.tui.screens.watch import WatchScreen
 from qtui.tui.shell import Shell
 from qtui.worlds.grid.level import Level
+
+if TYPE_CHECKING:
+    from qtui.analysis.comparing.experiment import Experiment
 
 DRAFT_PERIOD = 1.0  # Seconds between looks for new edits.
 
@@ -166,17 +166,12 @@ class QtuiApp(Shell):
                 self.pop_screen()
 
     def action_experiments(self) -> None:
-        def compare(watch: WatchScreen) -> None:
-            self.push_screen(screen := CompareScreen(watch.session))
-            screen.action_experiments()
-
-        self._open(Trainer("cliff", self._given), compare)
+        trainer = Trainer("cliff", self._given)
+        self._open(trainer, lambda watch: watch.action_compare().action_experiments())
 
     def open_experiment(self, experiment: Experiment) -> None:
-        def compare(watch: WatchScreen) -> None:
-            self.push_screen(CompareScreen(watch.session, experiment))
-
-        self._open(Trainer(experiment.level, experiment.first_settings()), compare)
+        trainer = Trainer(experiment.level, experiment.first_settings())
+        self._open(trainer, lambda watch: watch.action_compare(experiment))
 
     def action_race(self) -> None:
         self._open(Trainer("maze", self._given), WatchScreen.action_race)
@@ -222,9 +217,10 @@ class QtuiApp(Shell):
 
     def _open_editors(self) -> dict[Editor, Callable[[], None]]:
         """Each, with what hands its edits to the agents."""
-        rivals = [each.rivals for each in self.screen_stack if isinstance(each, CompareScreen)]
-        owners: list[Rivals | Session | None] = [*rivals, self.session]
-        return {owner.editor: owner.apply_edits for owner in owners if owner}
+        editors: dict[Editor, Callable[[], None]] = {}
+        for screen in self.screen_stack:
+            editors |= screen.own_editors() if isinstance(screen, LiveScreen) else {}
+        return editors | ({self.session.editor: self.session.apply_edits} if self.session else {})
 
     def _described_keys(self, screen: Screen[Any]) -> Iterator[tuple[str, Binding]]:
         """A screen's own meaning for a key hides the app's."""

@@ -75,6 +75,9 @@ class CompareScreen(RivalsScreen):
             yield self.settings
         yield self.advice
 
+    def own_editors(self) -> dict[Editor, Callable[[], None]]:
+        return {self.rivals.editor: self.rivals.apply_edits}
+
     def hints(self) -> Sequence[Hint]:
         if self.settings.display:
             return (*SETTINGS_HINTS, BACK, HELP)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import ClassVar, Self, cast
 
@@ -13,6 +13,7 @@ from textual.dom import DOMNode
 from textual.screen import ModalScreen, Screen
 from textual.widgets import Static
 
+from qtui.game.editing.editor import Editor
 from qtui.game.session.pace import Pace
 from qtui.tui.readouts.progress import title_line
 from qtui.tui.shell import Shell
@@ -43,6 +44,7 @@ class LiveScreen(Screen[None]):
         return cast(Shell, self.app)
 
     def compose(self) -> ComposeResult:
+        self.on_resize()  # Now, or it would be laid out twice.
         yield self.title_bar
         yield from self.compose_body()
         yield self.key_bar
@@ -56,6 +58,10 @@ class LiveScreen(Screen[None]):
     def keyless_commands(self) -> Iterator[SystemCommand]:
         """What the palette offers here, beside the keys."""
         yield from ()
+
+    def own_editors(self) -> dict[Editor, Callable[[], None]]:
+        """Besides that of the app's session. Each comes with what hands its edits to the agents."""
+        return {}
 
     def collect(self) -> object:
         """Take in what has happened. What it returns changes whenever the screen should."""
@@ -115,7 +121,7 @@ class LiveScreen(Screen[None]):
         self.on_drawn_stale()
 
     def on_resize(self) -> None:
-        width, height = self.size
+        width, height = self.app.size
         self.set_class(width < SMALLEST[0] or height < SMALLEST[1], "too-small")
         self.set_class(width >= 110 and height >= 34, "roomy")
 
@@ -125,6 +131,11 @@ class LiveScreen(Screen[None]):
         if not self._next_frame:
             self._schedule_frame(0)
 
+    def _compositor_refresh(self) -> None:
+        """Textual would first paint the panels empty, which only flashes and delays the rest."""
+        if self._frame_at:
+            super()._compositor_refresh()
+
     def _forget_what_is_drawn(self) -> None:
         self._pictured = self._described = self._readouts_at = 0.0
 
@@ -133,6 +144,8 @@ class LiveScreen(Screen[None]):
         seconds = min(began - self._frame_at, LONGEST_FRAME) if self._next_frame else 0.0
         if self._next_frame:
             self._next_frame.cancel()
+        if not self._frame_at:
+            self.refresh()
         self._next_frame, self._frame_at = None, began
         visible = [
             screen for screen in self.app.screen_stack if not isinstance(screen, ModalScreen)

@@ -1,11 +1,11 @@
-"""Watching an agent learn: the main screen."""
+"""Watching an agent learn: the main screen. It imports the others late, to be shown sooner."""
 
 from __future__ import annotations
 
 import textwrap
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from textual.app import ComposeResult, SystemCommand
@@ -25,9 +25,6 @@ from qtui.tui.readouts.inspector import inspector_lines
 from qtui.tui.readouts.primer import primer_lines
 from qtui.tui.readouts.progress import progress_lines, reward_lines, verdict_lines
 from qtui.tui.readouts.update import NARROW, has_update
-from qtui.tui.screens.charts import ChartsScreen
-from qtui.tui.screens.compare import CompareScreen
-from qtui.tui.screens.edit import EditScreen
 from qtui.tui.screens.keys import (
     COMMAND_KEY,
     FIGURE_KEY,
@@ -45,6 +42,10 @@ from qtui.tui.widgets.run_charts import RunCharts
 from qtui.tui.widgets.settings_panel import SETTINGS_HINTS, SettingsPanel
 from qtui.tui.widgets.text import TextPanel
 from qtui.tui.widgets.timeline_bar import TimelineBar
+
+if TYPE_CHECKING:
+    from qtui.analysis.comparing.experiment import Experiment
+    from qtui.tui.screens.compare import CompareScreen
 
 SHORT_BACKUP = 5  # Lines.
 SHORT_DIAGNOSIS = 3  # Lines that the verdict has to spare.
@@ -245,19 +246,26 @@ class WatchScreen(SessionScreen):
         self.redraw()
 
     def action_edit(self) -> None:
+        from qtui.tui.screens.edit import EditScreen
+
         with self.reporting():
             self.session.editor.check_editable()
             self.app.push_screen(EditScreen(self.session, self.grid))
 
     def action_race(self) -> None:
-        from qtui.tui.screens.race import RaceScreen  # Late, for the sake of the first frame.
+        from qtui.tui.screens.race import RaceScreen
 
         self.app.push_screen(RaceScreen(self.session))
 
-    def action_compare(self) -> None:
-        self.app.push_screen(CompareScreen(self.session))
+    def action_compare(self, experiment: Experiment | None = None) -> CompareScreen:
+        from qtui.tui.screens.compare import CompareScreen
+
+        self.app.push_screen(screen := CompareScreen(self.session, experiment))
+        return screen
 
     def action_charts(self) -> None:
+        from qtui.tui.screens.charts import ChartsScreen
+
         with self.reporting():
             if sweeper := self.session.trainer.sweeper:
                 raise sweeper.refusal("it has no episodes to chart")
