@@ -2,13 +2,16 @@ import gc
 import shlex
 import time
 import weakref
+from itertools import count
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 from qtui.algorithms.catalogue import RULES
 from qtui.analysis.diagnosis import usual_steps
+from qtui.base.jit import Kernel
 from qtui.cli.loading import trainer_from
 from qtui.cli.options import parse
 from qtui.game.command_line import watch_command
@@ -187,3 +190,26 @@ def test_a_fault_in_the_learner_pauses_and_leaves_the_session_usable(monkeypatch
     session.restart()
     session.finish_episode()
     assert (session.trainer.episodes, session.fault) == (1, "")
+
+
+def test_a_checkpoint_that_is_due_waits_until_a_halted_run_goes_on(monkeypatch):
+    monkeypatch.setattr(timeline, "MEMORY", 0)  # As on a large level, there are no milestones.
+    monkeypatch.setattr(timeline, "time", Mock(perf_counter=count().__next__))
+    run = session_on("cliff").timeline
+    run.process.halt[0] = True  # Each `forward` takes one step, and a second by this clock.
+    while len(run.checkpoints) == 1:
+        run.forward(1000)
+    assert run.checkpoints[-1].step == run.process.steps - 1
+
+
+def test_a_frame_of_plain_python_does_fewer_backups_where_each_reads_more(monkeypatch):
+    monkeypatch.setattr(Kernel, "ready", False)
+    monkeypatch.setattr("qtui.game.session.session.compiling", Mock())
+
+    def steps_in_a_frame(level, algorithm):
+        session = Session(trainer_on(level, algorithm=algorithm))
+        session.learn_until(10**6)
+        return session.trainer.steps
+
+    cases = ("ice", "q-learning"), ("maze", "value-iteration"), ("ice", "value-iteration")
+    assert [steps_in_a_frame(*case) for case in cases] == [100, 25, 8]

@@ -243,6 +243,8 @@ class Session:
         updates = AT_ONCE if trainer.kernel.ready else AT_ONCE_UNCOMPILED
         if trainer.updates > trainer.steps:  # Planning and traces are the slower kind.
             updates //= 10
+        if trainer.sweeper:  # A backup reads each outcome of each action.
+            updates //= trainer.world.actions * trainer.world.branches
         return max(1, updates // trainer.updates_per_step)
 
     def _step_shown(self) -> int:

@@ -84,6 +84,8 @@ class Timeline(Generic[Running]):
         """Go on or, in the past, relive what happened."""
         process = self.process
         while process.steps < until_step and process.episodes < until_episode:
+            # Not after the work, where whoever has just halted it would wait for the copy.
+            self._checkpoint_if_due()
             began = time.perf_counter()
             pending = self.events[self._events_done : self._events_done + 1]
             milestone = self._next_milestone()
@@ -91,7 +93,9 @@ class Timeline(Generic[Running]):
             process.advance(stop, until_episode, wait=False)
             self._apply_due_events()
             self.end = max(self.end, process.steps)
-            self._note_work(began, at_milestone=process.steps == milestone)
+            self._work += time.perf_counter() - began
+            if process.steps == milestone:
+                self._checkpoint()
             if process.halt[0]:
                 return
 
@@ -108,7 +112,8 @@ class Timeline(Generic[Running]):
             self.events.pop()
             raise
         # Someone is waiting to see this. Unless it is paused, `forward` will make the copy.
-        self._note_work(began, patience=3)
+        self._work += time.perf_counter() - began
+        self._checkpoint_if_due(patience=3)
         # An edit keeps its level, which is about a thirtieth of the size of a learner.
         if len(self.events) > max(8, min(MOST_EVENTS, 18 * MEMORY // self.process.size)):
             self._forget_distant_past()
@@ -152,9 +157,8 @@ class Timeline(Generic[Running]):
         latest = self.checkpoints[self._index_at(self.process.steps)].step
         return max(self.process.steps + 1, latest + 50 + (latest - self.first) // 8)
 
-    def _note_work(self, began: float, at_milestone: bool = False, patience: int = 1) -> None:
-        self._work += time.perf_counter() - began
-        if at_milestone or self._work > patience * max(LONGEST_REPLAY, 20 * self._copy_time):
+    def _checkpoint_if_due(self, patience: int = 1) -> None:
+        if self._work > patience * max(LONGEST_REPLAY, 20 * self._copy_time):
             self._checkpoint()
 
     def _checkpoint(self) -> None:
