@@ -16,6 +16,7 @@ Result = TypeVar("Result")
 THREAD_NAME = "qtui-background"
 PAINTING = 0.1  # Seconds.
 
+_THRESHOLDS = gc.get_threshold()
 _warming: dict[object, Future[None]] = {}
 
 
@@ -62,5 +63,10 @@ def compiling(trainer: Trainer, *, with_judge: bool = True) -> None:
 def _after_painting(load: Callable[[], None]) -> None:
     """A screen asks in its first frame, which would be late if it had to share the interpreter."""
     time.sleep(PAINTING)
-    load()
+    # Sifting all that a compiler has made so far stops every thread, for a tenth of a second.
+    gc.set_threshold(*_THRESHOLDS[:2], 10**6)
+    try:
+        load()
+    finally:
+        gc.set_threshold(*_THRESHOLDS)
     set_libraries_aside()
