@@ -151,3 +151,16 @@ def test_the_showdown_plays_back_every_move_in_order_and_comes_to_rest():
         counts.append(sum(map(len, showdown.so_far(duel.rival))))
     assert counts == sorted(counts)
     assert (counts[0], counts[-1]) == (0, sum(map(len, duel.rival.rounds)))
+
+
+def test_the_showdown_asks_for_a_new_picture_exactly_when_a_move_is_played_back():
+    duel = Duel(0)
+    Duellist(duel.you, duel.rung, 0).play(duel.move)
+    showdown, seen = Showdown(duel), []
+    showdown.proceed(1)
+    while not showdown.is_decided:
+        moves = [tuple(map(len, showdown.so_far(side))) for side in (duel.you, duel.rival)]
+        seen.append((showdown.picture, *moves))
+        showdown.proceed(0.01)
+    pictures, moves = {each[0] for each in seen}, {each[1:] for each in seen}
+    assert len(pictures) == len(moves) == len(set(seen)) < len(seen)

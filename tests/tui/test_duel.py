@@ -1,10 +1,13 @@
+import re
 from contextlib import asynccontextmanager
 
 import numpy as np
 import pytest
 
+from qtui.base.text import signed
 from qtui.game.duel.arena import CELLS, Arena
 from qtui.game.duel.duel import Duel
+from qtui.game.duel.journal import earned
 from qtui.tui.screens.duel import DuelScreen
 from qtui.worlds.events import Event
 from qtui.worlds.grid.tiles import Kind, Tile
@@ -200,3 +203,22 @@ async def test_every_briefing_is_whole(size):
         for rung in "12345":
             await app.press(rung)
             await app.sees(f"(?s)rung {rung} of.*enter begins")
+
+
+async def test_each_picture_of_the_showdown_is_as_if_drawn_afresh_and_its_totals_agree(monkeypatch):
+    monkeypatch.setattr(DuelScreen, "proceed", lambda *_: False)
+    async with duelling(0) as app:
+        await app.press("enter")
+        screen = app.app.screen
+        play_out(screen.climb, 0)
+        await app.press("space")
+        for seconds in 0.3, 0.4, 0.5, 0.1, 1.3, 2.9:
+            screen.showdown.proceed(seconds)
+            screen.draw_picture()
+            kept = await looks(app)
+            total = sum(map(earned, screen.showdown.so_far(screen.climb.duel.rival)))
+            assert re.search(rf"Stumbler .* \+?{signed(f'{total:.0f}')} *\n", app.text)
+            for board in screen.sides:
+                board._ground_for = None
+            screen.redraw()
+            assert kept == await looks(app)

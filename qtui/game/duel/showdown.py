@@ -34,13 +34,16 @@ class Showdown:
         """The index of the one whose routes are on show."""
         return self._browsed if self.is_decided else min(int(self._rounds_played), ROUNDS - 1)
 
+    @property
+    def picture(self) -> object:
+        """This changes whenever there is something new to draw."""
+        return self.lifted, self.cheer, self.is_decided or (self.round, self._moves)
+
     def so_far(self, side: Journal) -> list[list[Step]]:
         """A side's rounds, as far as they have played back."""
         if self.is_decided:
             return side.rounds
-        longest = max(len(each.rounds[self.round]) for each in (self.duel.you, self.duel.rival))
-        moves = round((self._rounds_played - self.round) * longest)
-        return [*side.rounds[: self.round], side.rounds[self.round][:moves]]
+        return [*side.rounds[: self.round], side.rounds[self.round][: self._moves]]
 
     def proceed(self, seconds: float) -> bool:
         """Let time pass. Returns whether there was more to show."""
@@ -54,6 +57,12 @@ class Showdown:
     def browse(self, by: int) -> None:
         if self.is_decided:
             self._browsed = (self._browsed + by) % ROUNDS
+
+    @property
+    def _moves(self) -> int:
+        """Of the round on show."""
+        longest = max(len(each.rounds[self.round]) for each in (self.duel.you, self.duel.rival))
+        return round((self._rounds_played - self.round) * longest)
 
     @property
     def _rounds_played(self) -> float:

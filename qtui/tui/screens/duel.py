@@ -114,7 +114,7 @@ class DuelScreen(LiveScreen):
         self.set_class(self.size.width < 80, "narrow")
 
     def collect(self) -> object:
-        return self.showdown and self.showdown.seconds
+        return self.showdown and self.showdown.picture
 
     def proceed(self, seconds: float) -> bool:
         return bool(self.showdown and self.showdown.proceed(seconds))
@@ -154,6 +154,12 @@ class DuelScreen(LiveScreen):
             route = rounds[showdown.round]
             board.draw_ending(duel.arena.landmarks, side, rounds, route, walker, showdown.lifted)
             totals.append((signed(f"{sum(map(earned, rounds)):.0f}"), walker[1]))
+        # These say what the picture does, so they must not lag behind it.
+        names = f"{PLAYER} You", f"{AGENT} {duel.rung.name}"
+        for board, name in zip(self.sides, names, strict=True):
+            retitle(board, Content(name), f"round {showdown.round + 1}")
+        verdict = words.verdict_line(self.climb) if showdown.is_decided else []
+        self.tally.show([*words.tally_lines(showdown, self.tally.size.width), verdict])
         if not showdown.is_decided:
             self.banner.draw([totals[0], (" : ", palette.muted), totals[1]])
         elif duel.lead > 0:
@@ -168,20 +174,14 @@ class DuelScreen(LiveScreen):
         if self.is_choosing:
             self.ladder.show(words.ladder_lines(climb, self.ladder.size.width, self._rung_lines))
             self.briefing.show(words.briefing_lines(climb, self.briefing.size))
-        elif showdown := self.showdown:
-            names = f"{PLAYER} You", f"{AGENT} {duel.rung.name}"
-            for board, name in zip(self.sides, names, strict=True):
-                retitle(board, Content(name), f"round {showdown.round + 1}")
-            verdict = words.verdict_line(climb) if showdown.is_decided else []
-            self.tally.show([*words.tally_lines(showdown, self.tally.size.width), verdict])
-        else:
+        elif not self.showdown:
             state = [*state, (f" Round {len(duel.you.rounds)} of {ROUNDS}", GOOD)]
             self._draw_notes()
         self.show_title(f"Duel with {duel.rung.name}", facts, state)
 
     def _draw_notes(self) -> None:
         you, rung = self.climb.duel.you, self.climb.duel.rung
-        retitle(self.board, Content("What you have seen"), "Its score is sealed")
+        retitle(self.board, Content("What you have seen"), f"{rung.name}'s score is sealed")
         self.rounds.show(words.round_lines(you, *self.rounds.size))
         self.worth.show(words.key_lines(you))
         self.moves.show(words.log_lines(you, rung, self.moves.size.height))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
+from copy import deepcopy
 
 import numpy as np
 
@@ -39,6 +40,11 @@ WORST_SHOWN = -5  # The bottom of the colour ramp.
 
 
 class DuelBoard(Picture):
+    # The ending's tiles are kept from frame to frame, since a move changes only one of them.
+    _ground_for: object = None
+    _ground: Canvas
+    _looks: dict[Cell, object]
+
     def draw_play(self, journal: Journal, top_prize: float) -> None:
         canvas = self.blank_canvas()
         for cell in CELLS:
@@ -68,20 +74,18 @@ class DuelBoard(Picture):
         lifted: float,
     ) -> None:
         """The whole map, lit where one side has trodden, with its route in one round."""
-        canvas, palette, (glyph, colour) = self.blank_canvas(), self.palette, walker
+        palette, (glyph, colour) = self.palette, walker
         visits = Counter(step.after for steps in rounds for step in steps)
+        if (blank := (self.size, palette, colour)) != self._ground_for:
+            self._ground_for, self._ground, self._looks = blank, self.blank_canvas(), {}
         for cell, landmark in landmarks.items():
-            tile = self._tile(canvas, cell)
-            if math.dist(cell, journal.start) > lifted * math.hypot(ROWS, COLS):
-                self._draw_fog(tile, cell)
-            elif landmark.kind in (Kind.FLOOR, Kind.START):
-                is_trodden = cell in visits or cell == journal.start
-                wear = is_trodden * (0.2 + 0.02 * min(visits[cell], 12))
-                self._fill(tile, self._chequered(mixed(palette.background, colour, wear), cell))
-                if is_trodden and not palette.has_tints:
-                    self._draw_figure(tile, "·")
-            else:
-                self._draw_landmark(tile, cell, landmark)
+            is_lifted = math.dist(cell, journal.start) <= lifted * math.hypot(ROWS, COLS)
+            is_trodden = cell in visits or cell == journal.start
+            look = is_lifted, landmark, is_trodden * (0.2 + 0.02 * min(visits[cell], 12))
+            if look != self._looks.get(cell):
+                self._looks[cell] = look
+                self._draw_ground(self._tile(self._ground, cell), cell, *look, colour)
+        canvas = deepcopy(self._ground)
         self._draw_route(canvas, route, palette.text if palette.has_tints else colour)
         self._draw_figure(self._tile(canvas, journal.start), "S", palette.text)
         here = route[-1].after if route else journal.start
@@ -107,6 +111,24 @@ class DuelBoard(Picture):
     def _chequered(self, paper: int, cell: Cell) -> int:
         """A faint chequer tells cells apart."""
         return int(mixed(paper, self.palette.muted, 0.07 * (sum(cell) % 2)))
+
+    def _draw_ground(
+        self,
+        tile: Canvas,
+        cell: Cell,
+        is_lifted: bool,
+        landmark: Landmark,
+        wear: float,
+        colour: int,
+    ) -> None:
+        if not is_lifted:
+            self._draw_fog(tile, cell)
+        elif landmark.kind in (Kind.FLOOR, Kind.START):
+            self._fill(tile, self._chequered(mixed(self.palette.background, colour, wear), cell))
+            if wear and not self.palette.has_tints:
+                self._draw_figure(tile, "·")
+        else:
+            self._draw_landmark(tile, cell, landmark)
 
     def _draw_fog(self, tile: Canvas, cell: Cell) -> None:
         palette = self.palette
