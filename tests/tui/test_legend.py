@@ -27,3 +27,18 @@ async def test_a_grid_without_a_legend_tells_nothing():
         app.app.screen.grid.has_legend = False
         await app.press("v")
         assert not any(word in app.text for word in ("bump", "+10", "−0.1"))
+
+
+async def test_one_value_is_a_swatch_and_only_a_range_is_a_ramp():
+    async with running("cliff") as app:
+
+        def colours():
+            strip = next(each for each in app.strips if "max Q" in each.text)
+            start = strip.text.index("max Q")
+            return {part.style.bgcolor.triplet for part in strip.crop(start, start + 14)}
+
+        await app.sees(r"max Q    0 ")
+        assert len(colours()) == 2  # With the background.
+        await app.press("N")
+        await app.sees(r"max Q +−")
+        assert len(colours()) > 2

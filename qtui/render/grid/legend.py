@@ -61,7 +61,9 @@ def write_legend(
         for line in wrapped(prices, width - needed - GAP, 1):
             _write_prices(canvas, y, width - _length(line), line, palette)
             width -= _length(line) + GAP
-    if scale:
+    if scale and len(scale.knots) == 1:
+        _write_only_value(canvas, width, meaning, scale, palette)
+    elif scale:
         _write_scale(canvas, width, meaning, scale, palette)
     else:
         canvas.write(y, (width - len(meaning)) // 2, meaning)
@@ -89,6 +91,20 @@ def _ends(scale: ColourScale) -> tuple[str, str]:
     low, high = scale.value_at(0), scale.value_at(1)
     digits = 4 if brief(low, 2) == brief(high, 2) else 2
     return brief(low, digits), brief(high, digits)
+
+
+def _write_only_value(
+    canvas: Canvas, width: int, meaning: str, scale: ColourScale, palette: Palette
+) -> None:
+    """With no range to show, a ramp would give one number many colours."""
+    value, shade = brief(scale.value_at(0), 4), int(scale.shades(scale.knots)[0])
+    y, x = canvas.height - 1, (width - len(f"{meaning}    {value}")) // 2
+    canvas.write(y, x, f"{meaning}    {value}")
+    x += len(meaning) + 1
+    if palette.has_colour:
+        canvas.write(y, x, "  ", paper=int(palette.ramps[scale.quantity][shade]))
+    else:
+        canvas.write(y, x, 2 * DENSITIES[shade * len(DENSITIES) // SHADES])
 
 
 def _write_scale(
