@@ -226,6 +226,7 @@ class QtuiApp(Shell):
         """A screen's own meaning for a key hides the app's."""
         seen = set()
         for binding in (*screen.BINDINGS, *self.BINDINGS):
-            if isinstance(binding, Binding) and binding.description and binding.key not in seen:
+            if isinstance(binding, Binding) and binding.key not in seen:
                 seen.add(binding.key)
-                yield binding.key_display or binding.key.split(",")[0], binding
+                if binding.description:
+                    yield binding.key_display or binding.key.split(",")[0], binding

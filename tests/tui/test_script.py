@@ -210,13 +210,14 @@ async def test_no_fault_is_no_tick_without_an_optimal_policy(style, doubt):
         await app.sees(rf"\? No fault found, but its policy {doubt}\. r runs the file again\.")
 
 
-async def test_it_says_when_no_reward_has_been_reached_and_its_help_has_no_sweeps():
+async def test_it_says_when_no_reward_has_been_reached_and_its_help_has_only_what_applies():
     async with watching(script("agent", old_world="cost=0"), paused=True) as app:
         await app.press("n")
         await app.sees("It has reached no reward yet")
         await app.press("question_mark")
         await app.sees("Back one episode")
         assert "sweep" not in app.text
+        assert "random level" not in app.text
 
 
 async def test_a_crash_with_a_usual_cause_has_its_mend():

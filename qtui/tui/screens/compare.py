@@ -25,7 +25,7 @@ from qtui.tui.dialogs.experiments import KEYED, bundled_experiment, choose_exper
 from qtui.tui.screens.keys import COMMAND_KEY, FIGURE_KEY, PACE_KEYS, REWIND_KEYS, cursor_keys
 from qtui.tui.screens.rivals_screen import RivalsScreen
 from qtui.tui.widgets.grid import Grid
-from qtui.tui.widgets.key_bar import BACK, HELP, Hint
+from qtui.tui.widgets.key_bar import BACK, COMMAND, HELP, SPEED, STEP, Hint
 from qtui.tui.widgets.rival_panels import (
     curves_shown,
 )
@@ -90,20 +90,21 @@ class CompareScreen(RivalsScreen):
                 Hint("^s", "Save", "screen.save"),
                 HELP,
             )
-        return (
-            BACK,
-            Hint("space", "Go on" if self.rivals.paused else "Pause", "screen.space"),
+        experimenting = (
             Hint("x", "Experiments", "screen.experiments"),
             Hint("a", "Vary", "screen.vary"),
             Hint("s", "Settings", "screen.settings"),
             Hint("v", "Curves", "screen.curves"),
+        )
+        # Whoever has paused has found something, to look at closely or to keep.
+        studying = STEP, Hint("F", "Figure", "screen.figure"), COMMAND
+        return (
+            BACK,
+            Hint("space", "Go on" if self.rivals.paused else "Pause", "screen.space"),
+            *(studying + experimenting if self.rivals.paused else experimenting + studying),
             Hint("e", "Edit", "screen.edit"),
-            Hint("n", "Step", "screen.step"),
-            Hint("b", "Rewind", "screen.back_step"),
-            Hint("y", "Command line", "screen.command_line"),
-            Hint("F", "Figure", "screen.figure"),
             Hint("t", "Turbo", "screen.turbo"),
-            Hint("+/−", "Speed", "screen.faster"),
+            SPEED,
             Hint("r", "Start again", "screen.restart"),
             HELP,
         )

@@ -22,7 +22,7 @@ from qtui.tui.screens.keys import PACE_KEYS, REWIND_KEYS, VIEW_KEYS, ZOOM_KEYS, 
 from qtui.tui.screens.live import FRAME, READOUT_PERIOD
 from qtui.tui.screens.run_screen import RunScreen
 from qtui.tui.widgets.grid import Grid
-from qtui.tui.widgets.key_bar import HELP, Hint
+from qtui.tui.widgets.key_bar import HELP, SPEED, STEP, Hint
 from qtui.tui.widgets.output_pane import OutputPane
 from qtui.tui.widgets.script_side import ScriptSide
 from qtui.tui.widgets.text import TextPanel, plain, retitle
@@ -70,7 +70,7 @@ class ScriptScreen(RunScreen):
         Binding("ctrl+e", "exact_answer", "Cancel or redo a slow solve"),
         Binding("escape", "back"),
         Binding("H", "leave('home')", "Home, and the game"),
-        Binding("ctrl+g", "leave('random_level')", "New random level"),
+        Binding("ctrl+g", "leave('random_level')"),  # Not offered here, but it must still ask.
     ]
 
     def __init__(self, playback: Playback) -> None:
@@ -99,14 +99,13 @@ class ScriptScreen(RunScreen):
     def hints(self) -> Sequence[Hint]:
         playback = self.playback
         pause = Hint("space", "Go on" if playback.paused else "Pause", "screen.pause")
-        onward = [pause, Hint("n", "Step", "screen.step")]
+        onward = [pause, STEP]
         again = Hint("r", "Run again", "screen.restart")
         wants_mending = playback.is_over or self.alert.display
         return (
-            *([] if playback.is_over else onward),
-            *([again] if wants_mending else [Hint("+/−", "Speed", "screen.faster")]),
+            *([Hint("b", "Rewind", "screen.back_step")] if playback.is_over else onward),
+            *([again] if wants_mending else [SPEED]),
             *([Hint("f", "Finding", "screen.finding")] if playback.reading.findings else []),
-            Hint("b", "Rewind", "screen.back_step"),
             Hint("o", "Picture" if self._shows_output else "Output", "screen.output"),
             Hint("v", "View", "screen.view(1)"),
             Hint("q", "Quit", "app.quit"),

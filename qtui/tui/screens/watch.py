@@ -37,7 +37,7 @@ from qtui.tui.screens.keys import (
 from qtui.tui.screens.session_screen import SessionScreen
 from qtui.tui.widgets.commentary import BackupPanel, Commentary, StepPanel
 from qtui.tui.widgets.grid import Grid
-from qtui.tui.widgets.key_bar import BACK, HELP, Hint
+from qtui.tui.widgets.key_bar import BACK, COMMAND, HELP, SPEED, STEP, Hint
 from qtui.tui.widgets.run_charts import RunCharts
 from qtui.tui.widgets.settings_panel import SETTINGS_HINTS, SettingsPanel
 from qtui.tui.widgets.text import TextPanel
@@ -109,16 +109,15 @@ class WatchScreen(SessionScreen):
 
     def hints(self) -> Sequence[Hint]:
         if self.settings.display:
-            return (*SETTINGS_HINTS, Hint("y", "Command line", "screen.command_line"), BACK, HELP)
+            return (*SETTINGS_HINTS, COMMAND, BACK, HELP)
         has_situations = self.session.trainer.world.layout.situations > 1
         sweeps = self.session.trainer.sweeper is not None
         hints = (
             *([BACK] if self.cursor else []),
             *([Hint("f", "Fix", "screen.remedy")] if self.session.remedy else []),
             Hint("space", "Go on" if self.session.paused else "Pause", "screen.pause"),
-            Hint("n", "Step", "screen.step"),
+            STEP if self.session.paused else SPEED,
             *([Hint("N", "Sweep", "screen.episode")] if sweeps else []),
-            Hint("+/−", "Speed", "screen.faster"),
             Hint("v", "View", "screen.view(1)"),
             *([Hint("w", "What if", "screen.situation(1)")] if has_situations else []),
             Hint("e", "Edit", "screen.edit"),
@@ -126,7 +125,7 @@ class WatchScreen(SessionScreen):
             Hint("c", "Compare", "screen.compare"),
             Hint("s", "Settings", "screen.settings"),
             Hint("t", "Turbo", "screen.turbo"),
-            Hint("b", "Rewind", "screen.back_step"),
+            SPEED if self.session.paused else STEP,
             Hint("g", "Walk", "screen.walk"),
             Hint("z/Z", "Zoom", "screen.zoom(1)"),
             Hint("C", "Charts", "screen.charts"),

@@ -19,6 +19,8 @@ class Hint(NamedTuple):
 GAP = 2  # With less, a label seems to belong to the key after it.
 HELP = Hint("?", "Help", "app.help")
 BACK = Hint("esc", "Back", "screen.back")
+STEP, SPEED = Hint("n/b", "Step", "screen.step"), Hint("+/−", "Speed", "screen.faster")
+COMMAND = Hint("y", "Command", "screen.command_line")
 
 
 class KeyBar(TextPanel):
