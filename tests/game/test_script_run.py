@@ -179,4 +179,4 @@ def test_glimpses_come_in_pairs_and_further_apart_where_they_are_slow(monkeypatc
             clock.monotonic.return_value += (1 + cost * is_watched) / 1024
         return [len(gap) for gap in steps.split("ww")[:-1]]
 
-    assert (watched(0), watched(2)) == ([11, 11, 11, 11], [11, 24])
+    assert (watched(0), watched(2)) == ([13, 13, 13, 13], [13, 24])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 GLIMPSE = 2  # Steps: one brings the table up to date, and one shows an update.
-SHORTEST_GAP, LONGEST_GAP = 0.01, 0.1  # Seconds.
+SHORTEST_GAP, LONGEST_GAP = 0.012, 0.1  # Seconds.
 REST = 4  # Between glimpses, as a multiple of the time that one takes. A large table is slow.
 
 

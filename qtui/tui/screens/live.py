@@ -22,6 +22,7 @@ from qtui.tui.widgets.text import Line, TextPanel
 
 FRAME = 0.0155  # Seconds: sixty a second, with the time that waking takes.
 READOUT_PERIOD = 1 / 12  # Numbers that change faster than this cannot be read.
+BREAK = 0.002  # However late a frame is, a key that is waiting gets in first.
 LONGEST_FRAME = 0.25
 SMALLEST = 60, 20
 
@@ -132,9 +133,13 @@ class LiveScreen(Screen[None]):
             self._schedule_frame(0)
 
     def _compositor_refresh(self) -> None:
-        """Textual would first paint the panels empty, which only flashes and delays the rest."""
-        if self._frame_at:
-            super()._compositor_refresh()
+        """This is where Textual paints."""
+        if not self._frame_at:  # Empty panels would only flash, and delay the first frame.
+            return
+        super()._compositor_refresh()
+        if self._next_frame and self._next_frame.when() < asyncio.get_running_loop().time() + BREAK:
+            self._next_frame.cancel()
+            self._schedule_frame(BREAK)
 
     def _forget_what_is_drawn(self) -> None:
         self._pictured = self._described = self._readouts_at = 0.0
@@ -167,7 +172,7 @@ class LiveScreen(Screen[None]):
     def _schedule_frame(self, wait: float) -> None:
         # Textual's own timers drop a whole frame whenever one is late.
         loop = asyncio.get_running_loop()
-        self._next_frame = loop.call_later(max(0.002, wait), self.call_later, self._frame)
+        self._next_frame = loop.call_later(max(BREAK, wait), self.call_later, self._frame)
 
 
 class PacedScreen(LiveScreen):
