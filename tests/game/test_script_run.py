@@ -166,6 +166,17 @@ def test_a_pause_in_turbo_shows_the_very_step_at_which_the_script_is_held(style)
             playback.toggle_pause()
 
 
+def test_the_steps_that_turbo_asked_for_are_not_owed_once_it_is_off():
+    with closing(Playback(Script(script("agent", episodes="10**9")))) as playback:
+        playback.pace.turbo = True
+        play(playback, lambda: playback.at > 2000)
+        playback.proceed(0.05)
+        playback.follower.allow = Mock()
+        playback.pace.turbo, playback.pace.chosen = False, 4
+        playback.proceed(0.05)
+    playback.follower.allow.assert_called_once_with(Allowance(playback.tape.end + 4, True, False))
+
+
 def test_glimpses_come_in_pairs_and_further_apart_where_they_are_slow(monkeypatch):
     clock = Mock()
     monkeypatch.setattr(glimpses, "time", clock)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from dataclasses import replace
 
@@ -125,7 +126,8 @@ class Playback:
             return
         # The automatic pace waits for a script that is slow to start.
         due = self.pace.steps_due(seconds, USUAL_STEPS, stroll=False) if self.tape.end else 0
-        self._want(max(1, min(self._wanted + due, self.tape.end + LEAD)))
+        lead = min(LEAD, math.ceil(self.pace.speed))  # Or it would race on after turbo has ended.
+        self._want(max(1, min(self._wanted + due, self.tape.end + lead)))
 
     def toggle_pause(self) -> None:
         self.finding, self._until_episode, self._waits_for_choice = None, None, False
