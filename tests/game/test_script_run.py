@@ -139,12 +139,13 @@ def test_a_skim_that_is_called_back_ends_with_steps_that_can_be_shown():
     assert [name for name, *_ in child.method_calls] == ["skim"]
     throttle.allow(Allowance(5010))
     throttle.hear(Waiting(5030))
-    assert not throttle.held.is_set()
-    assert throttle.order(is_in_doubt=False)
-    throttle.hear(Waiting(5032))
+    for steps in 5031, 5032:  # A call can also cut short the order that it leads to.
+        assert not throttle.held.is_set()
+        assert throttle.order(is_in_doubt=False)
+        throttle.hear(Waiting(steps))
     assert throttle.held.is_set()
     assert not throttle.order(is_in_doubt=False)
-    assert child.method_calls[1:] == [call.call_back(), call.watch(2)]
+    assert child.method_calls[1:] == [call.call_back(), call.watch(2), call.watch(1)]
 
 
 @pytest.mark.parametrize("style", ["agent", "observed"])

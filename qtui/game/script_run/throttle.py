@@ -33,6 +33,7 @@ class Throttle:
         self.is_waiting = self.is_skimming = False
         self.held = threading.Event()  # It is waiting, after a step that can be shown.
         self._steps = self._due = 0
+        self._owed = 0  # Steps to watch after a skim, before there is an update to show.
 
     def allow(self, allowance: Allowance) -> bool:
         """Returns whether that is news. If it allows less in any way, the script is called back."""
@@ -46,8 +47,10 @@ class Throttle:
         if isinstance(record, Step):
             self._sampler.hear(record, self._child)
         elif isinstance(record, Waiting):
+            watched = max(record.steps - self._steps, 0)  # `observe` counts from 0 again.
+            self._owed = GLIMPSE if self.is_skimming else max(self._owed - watched, 0)
             self._steps, self.is_waiting = record.steps, True
-            if not self.is_skimming:
+            if not self._owed:
                 self.held.set()
 
     def order(self, is_in_doubt: bool) -> bool:
@@ -55,7 +58,7 @@ class Throttle:
         with self._ordering:
             until, may_look_ahead, may_skim = self._allowance
             allowed = BURST if is_in_doubt and may_look_ahead else until - self._steps
-            self._due = max(allowed, GLIMPSE * self.is_skimming)
+            self._due = max(allowed, self._owed)
             if self._due and may_skim and not is_in_doubt:
                 self._sampler.hear(Waiting(self._steps), self)
             elif self._due:
