@@ -213,3 +213,15 @@ def test_a_frame_of_plain_python_does_fewer_backups_where_each_reads_more(monkey
 
     cases = ("ice", "q-learning"), ("maze", "value-iteration"), ("ice", "value-iteration")
     assert [steps_in_a_frame(*case) for case in cases] == [100, 25, 8]
+
+
+def test_a_solve_waits_for_a_new_screen_only_once():
+    session = session_on("cliff")
+    reviewer = session.reviewer
+    reviewer.next_delay = 3600
+    session.collect()
+    waiting = reviewer.solving
+    toggle_wall(session, (1, 1))
+    session.collect()
+    assert reviewer.solving.future.result(PATIENCE).solution.world is session.trainer.world
+    assert waiting.future.result(PATIENCE) == "Solving was cancelled."

@@ -22,20 +22,19 @@ FIRST_PAINT = 0.04  # Seconds.
 class Solving:
     """One level being solved in the background. It ends in a judge, or the reason for none."""
 
-    def __init__(self, trainer: Trainer, turn: threading.Lock) -> None:
+    def __init__(self, trainer: Trainer, turn: threading.Lock, delay: float) -> None:
         self.problem: Problem | None = problem_of(trainer)
         self.progress, self.began = 0.0, time.monotonic()
-        self.cancelled, self._is_large = threading.Event(), trainer.world.states >= HEAVY
-        self.future: Future[Judge | str] = in_background(lambda: self._solve(turn))
+        self.cancelled = threading.Event()
+        self.future: Future[Judge | str] = in_background(lambda: self._solve(turn, delay))
 
     def abandon(self) -> None:
         """A quick brush leaves many of these waiting, and none must keep its level's tables."""
         self.cancelled.set()
         self.problem = None
 
-    def _solve(self, turn: threading.Lock) -> Judge | str:
-        if self._is_large:  # Let an edit be painted first. A quick brush may never need this solve.
-            self.cancelled.wait(FIRST_PAINT)
+    def _solve(self, turn: threading.Lock, delay: float) -> Judge | str:
+        self.cancelled.wait(delay)
         with turn:
             problem = self.problem
             if not problem or self.cancelled.is_set():
@@ -76,6 +75,7 @@ class Reviewer:
         self.verdict: Verdict | None = None
         self.diagnosis: str | None = None
         self.failure = ""  # Why there is no exact answer.
+        self.next_delay = 0.0  # Seconds for which the next solve leaves the interpreter alone.
         self._turn = threading.Lock()  # One solve at a time.
         self._judged: object = None
         self._judging: Future[Verdict] | None = None
@@ -104,7 +104,9 @@ class Reviewer:
     def solve_again(self, trainer: Trainer) -> None:
         if self.solving:
             self.solving.abandon()
-        self.solving = Solving(trainer, self._turn)
+        # Let a large edit be painted first. A quick brush may never need this solve.
+        delay = max(self.next_delay, FIRST_PAINT * (trainer.world.states >= HEAVY))
+        self.solving, self.next_delay = Solving(trainer, self._turn, delay), 0.0
         self.judge, self.failure = None, ""
         self.forget_verdict()
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 
-from qtui.game.background import in_background
+from qtui.game.background import PAINTING, in_background
 from qtui.training.trainer import Trainer
 
 MOST_SLICES, UPDATES_IN_SLICE = 5000, 2000
@@ -26,6 +26,7 @@ class Scout:
         self._cancelled.set()
 
     def _look(self, copy: Trainer) -> int | None:
+        self._cancelled.wait(PAINTING)  # It is sent out in a screen's first frame.
         steps = max(1, UPDATES_IN_SLICE // copy.updates_per_step)
         for _ in range(MOST_SLICES):
             if self._cancelled.is_set():
