@@ -54,7 +54,7 @@ def evaluate(
     actions: Ints,
     guess: Floats,
     faint: float,
-    pause: Callable[[], None] = lambda: None,
+    pause: Callable[[], object] = lambda: None,
 ) -> Evaluated:
     """The values of taking these actions, one for each state.
 

@@ -1,22 +1,27 @@
-"""What any policy is worth, exactly or after some sweeps. A policy is each action's chance.
-
-elimination.py is for policies that take one action in each state. One that takes them all has far
-longer equations, and on small worlds and on open ground the ways here are quicker.
-"""
+"""What any policy is worth, exactly or after some sweeps. A policy is each action's chance."""
 
 from __future__ import annotations
+
+import math
+from collections import deque
+from functools import partial
 
 import numpy as np
 
 from qtui.base.arrays import Flags, Floats, any_of, top_values
 from qtui.base.errors import InputError, count_within
 from qtui.base.progress import Report, unheard
+from qtui.mdp.elimination import evaluate
 from qtui.mdp.finite import Mdp
 from qtui.mdp.search import UNREACHED
+from qtui.mdp.tables import Tables, among
 
-MOST_EQUATIONS = 2500  # Solved at once. Beyond this many, sweeps take less memory.
 MOST_SWEEPS, MOST_BACKUPS = 100_000, 500_000_000
 STEADY = 1e-12  # Of the largest value.
+FEW_EQUATIONS, FEW_BACKUPS = 1000, 8_000_000  # numpy has done these before numba could load.
+FAINT = 1e-3  # A term that weighs less may wait for a later round.
+CHEAP = 50  # Terms multiplied out for each state.
+MOST_ROUNDS, MOST_BLENDED, ROOM_TO_BLEND = 300, 20, 16_000_000  # The room is in values.
 
 
 def evenly_among(actions: Flags) -> Floats:
@@ -32,7 +37,8 @@ def after_sweeps(
 ) -> Floats:
     """V after so many synchronous sweeps from zero. With no policy, that is value iteration."""
     values = np.zeros(mdp.states)
-    for sweep in range(count_within("sweeps", sweeps, 0, _most_sweeps(mdp))):
+    most = min(MOST_SWEEPS, MOST_BACKUPS // mdp.states)
+    for sweep in range(count_within("sweeps", sweeps, 0, most)):
         q = mdp.looking_ahead(values, gamma)
         values = top_values(q) if policy is None else _mean(q, policy)
         report(sweep / sweeps)
@@ -45,41 +51,72 @@ def policy_values(mdp: Mdp, gamma: float, policy: Floats, report: Report = unhea
     values, unknown = np.zeros(mdp.states), mdp.is_open
     if gamma == 1:
         values, unknown = _never_ending(mdp, policy, rewards)
-    if np.count_nonzero(unknown) <= MOST_EQUATIONS:
-        values[unknown] = _by_equations(mdp, gamma, policy, rewards, unknown)
+    tables, states = _following(mdp, policy), np.flatnonzero(unknown)
+    if len(states) <= FEW_EQUATIONS:
+        found = _at_once(among(tables, states), gamma, rewards[states])
+    elif 0 < gamma < STEADY ** (mdp.states / FEW_BACKUPS):  # The discount soon settles them.
+        return after_sweeps(mdp, gamma, math.ceil(math.log(STEADY, gamma)), policy, report)
     else:
-        values[unknown] = _by_sweeps(mdp, gamma, policy, unknown, report)
+        states = states[np.argsort(-mdp.steps_to(tables.is_goal)[states], kind="stable")]
+        found = _in_rounds(among(tables, states), gamma, report)
+    # At γ = 1, an ending can be so unlikely that it is lost in rounding.
+    if found is None or np.abs(found).max(initial=0) * STEADY > np.abs(rewards).max():
+        raise InputError(_unsettled(gamma))
+    values[states] = found
     return values
 
 
-def _by_equations(
-    mdp: Mdp, gamma: float, policy: Floats, rewards: Floats, unknown: Flags
-) -> Floats:
-    tables, states = mdp.tables, np.flatnonzero(unknown)
-    column, matrix = np.cumsum(unknown) - 1, np.eye(len(states))
+def _following(mdp: Mdp, policy: Floats) -> Tables:
+    """The same world with one action, which is to follow the policy."""
+    tables = mdp.tables
+    chance = np.zeros(tables.next_state.shape)
     for (branch, action), outcome in np.ndenumerate(tables.outcome):
-        chance = (policy[:, action] * mdp.chances[:, action, branch])[states]
-        after = tables.next_state[states, outcome]
-        rows = np.flatnonzero(~tables.terminated[states, outcome] & unknown[after])
-        matrix[rows, column[after[rows]]] -= gamma * chance[rows]
+        chance[:, outcome] += policy[:, action] * mdp.chances[:, action, branch]
+    outcomes = np.arange(chance.shape[1], dtype=tables.outcome.dtype)
+    return tables._replace(outcome=outcomes.reshape(-1, 1), chance=chance)
+
+
+def _at_once(tables: Tables, gamma: float, rewards: Floats) -> Floats | None:
+    matrix, onward = np.eye(len(rewards)), ~tables.terminated
+    moves = np.argwhere(onward)[:, 0], tables.next_state[onward]
+    np.subtract.at(matrix, moves, gamma * tables.chance[onward])
     try:
-        values = np.linalg.solve(matrix, rewards[states])
+        return np.asarray(np.linalg.solve(matrix, rewards), np.float64)
     except np.linalg.LinAlgError:
-        values = None
-    # At γ = 1, an ending can be so unlikely that it is lost in rounding.
-    if values is None or np.abs(values).max(initial=0) * STEADY > np.abs(rewards).max():
-        raise InputError(_unsettled(gamma))
-    return np.asarray(values, np.float64)
+        return None
 
 
-def _by_sweeps(mdp: Mdp, gamma: float, policy: Floats, unknown: Flags, report: Report) -> Floats:
-    values = np.zeros(mdp.states)
-    for sweep in range(most := _most_sweeps(mdp)):
-        before, values = values, _mean(mdp.looking_ahead(values, gamma), policy) * unknown
-        if np.abs(values - before).max() <= STEADY * np.abs(values).max():
-            return values[unknown]
-        report(sweep / most)
-    raise InputError(_unsettled(gamma))
+def _in_rounds(tables: Tables, gamma: float, report: Report) -> Floats | None:
+    """Elimination, with as many of the faint terms as are cheap to keep.
+
+    In a maze that is all of them. On open ground it is not, so each round only comes nearer.
+    """
+    count, faint = len(tables.chance), FAINT
+    guess, actions = np.zeros(count), np.zeros(count, np.int16)
+    latest: deque[tuple[Floats, Floats]] = deque(maxlen=min(MOST_BLENDED, ROOM_TO_BLEND // count))
+    for done in range(MOST_ROUNDS):
+        pause = partial(report, done / MOST_ROUNDS)
+        values, terms, _ = evaluate(tables, gamma, actions, guess, faint, pause)
+        change = values - guess
+        if np.abs(change).max() <= STEADY * np.abs(values).max():
+            return values
+        if terms < CHEAP * count:
+            guess, faint = values, faint / 10
+        else:
+            latest.append((values, change))
+            guess = _blend(*map(np.array, zip(*latest, strict=True)))
+    return None
+
+
+def _blend(values: Floats, changes: Floats) -> Floats:
+    """The weighted mean of some rounds' values in which their changes most nearly cancel.
+
+    This is Anderson acceleration. It turns thousands of rounds into dozens.
+    """
+    changes = changes / np.abs(changes[-1]).max()  # However small the rewards, squares must fit.
+    overlaps = changes @ changes.T
+    shares = np.linalg.solve(overlaps + np.diag(overlaps.diagonal() * 1e-14), np.ones(len(values)))
+    return np.asarray(values[-1] + shares / shares.sum() @ (values - values[-1]))
 
 
 def _never_ending(mdp: Mdp, policy: Floats, rewards: Floats) -> tuple[Floats, Flags]:
@@ -100,10 +137,6 @@ def _never_ending(mdp: Mdp, policy: Floats, rewards: Floats) -> tuple[Floats, Fl
 
 def _mean(q: Floats, policy: Floats) -> Floats:
     return np.asarray(np.einsum("sa,sa->s", q, policy))
-
-
-def _most_sweeps(mdp: Mdp) -> int:
-    return min(MOST_SWEEPS, MOST_BACKUPS // mdp.states)
 
 
 def _unsettled(gamma: float) -> str:

@@ -1,7 +1,8 @@
-"""The waits on large levels: python -m tests.benchmarks.large [solving|judging|mazes]
+"""The waits on large levels: python -m tests.benchmarks.large [PART]
 
+The parts are solving, evaluating, judging and mazes.
 `mazes` also takes maps, each as one word: mazes "my.map --start 48,373 --goal 236,235"
-`solving` needs scipy, for its yardstick: uv run --with scipy python -m tests.benchmarks.large
+The first two need scipy as a yardstick: uv run --with scipy python -m tests.benchmarks.large
 """
 
 import sys
@@ -16,6 +17,7 @@ import numpy as np
 import qtui
 from qtui.base.jit import eagerly
 from qtui.game.editing.editor import blank_level
+from qtui.mdp.evaluation import evenly_among, policy_values, random_policy
 from qtui.mdp.solver import optimal_values
 from qtui.training.defaults import fitted_gamma
 from qtui.worlds.compiling import world_of
@@ -41,24 +43,42 @@ OTHERS = [
 ]
 
 
-def plain_policy_iteration(world, gamma):
-    """From the shortest-path policy, `spsolve` until the policy holds still."""
-    from scipy.sparse import csr_array, eye_array
-    from scipy.sparse.linalg import spsolve
+def sparse_moves(world):
+    """For each open state and action, the chance of each next state, and the mean reward."""
+    from scipy.sparse import csr_array
 
-    tables, states = world.tables, np.flatnonzero(world.is_open)
-    count, index = len(states), np.cumsum(world.is_open) - 1
-    # A row for each state and action.
-    after, ends, paid = (
-        table[states][:, tables.outcome.T]
-        for table in (tables.next_state, tables.terminated, tables.reward)
-    )
-    chance = np.broadcast_to(world.chances, after.shape)
+    tables, count, index = world.tables, world.open_states, np.cumsum(world.is_open) - 1
+    after, ends, paid = by_branch(world, tables.next_state, tables.terminated, tables.reward)
+    chance = np.broadcast_to(world.chances, (world.states, *after.shape[1:]))[world.is_open]
     moves = np.indices((count * world.actions, world.branches))[0].reshape(after.shape)
     onward = csr_array(
         (chance[~ends], (moves[~ends], index[after[~ends]])), (count * world.actions, count)
     )
-    reward, first = (chance * paid).sum(axis=2).ravel(), np.arange(count) * world.actions
+    return onward, (chance * paid).sum(axis=2).ravel()
+
+
+def by_branch(world, *tables):
+    return (table[world.is_open][:, world.tables.outcome.T] for table in tables)
+
+
+def plain_policy_values(world, gamma, policy):
+    from scipy.sparse import csr_array, eye_array
+    from scipy.sparse.linalg import spsolve
+
+    (onward, reward), count = sparse_moves(world), world.open_states
+    moves = np.arange(len(reward))
+    mixing = csr_array((policy[world.is_open].ravel(), (moves // world.actions, moves)))
+    return spsolve(eye_array(count, format="csr") - gamma * (mixing @ onward), mixing @ reward)
+
+
+def plain_policy_iteration(world, gamma):
+    """From the shortest-path policy, `spsolve` until the policy holds still."""
+    from scipy.sparse import eye_array
+    from scipy.sparse.linalg import spsolve
+
+    tables, states, count = world.tables, np.flatnonzero(world.is_open), world.open_states
+    (onward, reward), first = sparse_moves(world), np.arange(count) * world.actions
+    after, ends = by_branch(world, tables.next_state, tables.terminated)
     steps = np.where(ends, np.inf, world.steps_to(tables.is_goal)[after])
     policy = np.where(tables.is_goal[states], 0, steps[..., -1]).argmin(axis=1)
     while True:
@@ -81,18 +101,16 @@ def timed(work, *arguments):
 def solve_both_ways(side, kind, seed, loops, slip, gamma):
     world = world_of(replace(generate(side, side, kind, seed, loops), slip=slip))
     gamma = gamma or fitted_gamma(world)
-    ours, values = timed(optimal_values, world, gamma)
-    plain, expected = timed(plain_policy_iteration, world, gamma)
-    error = np.abs(values[world.is_open] - expected).max() / np.abs(expected).max()
     name = f"{side}×{side} {kind}, seed {seed}, loops {loops}"
-    row(
-        name,
-        slip,
-        f"{gamma:.6g}",
-        *(f"{x:.3f}" for x in (ours, plain)),
-        f"{plain / ours:.1f}",
-        f"{error:.0e}",
-    )
+    return race(name, slip, optimal_values, plain_policy_iteration, world, gamma)
+
+
+def race(name, detail, our_way, plain_way, world, gamma, *more):
+    ours, values = timed(our_way, world, gamma, *more)
+    plain, expected = timed(plain_way, world, gamma, *more)
+    error = np.abs(values[world.is_open] - expected).max() / np.abs(expected).max()
+    figures = f"{ours:.3f}", f"{plain:.3f}", f"{plain / ours:.1f}", f"{error:.0e}"
+    row(name, detail, f"{gamma:.6g}", *figures)
     return plain / ours
 
 
@@ -104,6 +122,30 @@ def solving():
         heading("Exact values", "Slip", "γ", "qtui, s", "scipy, s", "Times as fast", "Differ by")
         ratios = [solve_both_ways(*level) for level in levels]
         row("Geometric mean", "", "", "", "", f"{geometric_mean(ratios):.1f}", "")
+
+
+def evaluating():
+    """The values of a policy that is ε-greedy in Q*. At ε = 1, that is the random policy."""
+    heading("A policy's values", "ε", "γ", "qtui, s", "scipy, s", "Times as fast", "Differ by")
+    field = replace(blank_level(300, 300), name="open field")
+    cases = [
+        *((qtui.load_level(name), 1, None) for name in ("maze", "taxi", "heist", "labyrinth")),
+        (generate(511, 511, "maze", 5), 0.1, None),
+        (generate(301, 301, "rooms", 6, 0.2), 1, None),
+        (replace(generate(201, 201, "lake", 7), slip=0.2), 0.1, None),
+        *((field, 1, gamma) for gamma in (0.9, None, 1.0)),
+    ]
+    warming = world_of(qtui.load_level("labyrinth"))
+    for way in policy_values, plain_policy_values:
+        way(warming, 0.999, random_policy(warming))
+    for level, epsilon, gamma in cases:
+        best = qtui.solve(level, qtui.Settings(gamma=gamma))
+        world = best.world
+        policy = epsilon * random_policy(world) + (1 - epsilon) * evenly_among(
+            best.is_best | ~world.is_open[:, None]
+        )
+        name = f"{level.name}, {world.open_states:,} states"
+        race(name, epsilon, policy_values, plain_policy_values, world, best.gamma, policy)
 
 
 def time_apart(trainer):
@@ -165,5 +207,5 @@ def mazes(*paths):
 
 if __name__ == "__main__":
     part, *arguments = sys.argv[1:] or [None]
-    for name in [part] if part else ("solving", "judging", "mazes"):
+    for name in [part] if part else ("solving", "evaluating", "judging", "mazes"):
         globals()[name](*arguments)

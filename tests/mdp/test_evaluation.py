@@ -1,13 +1,19 @@
 """Sutton and Barto's figures 3.2, 3.5 and 4.1, and the values of any policy."""
 
 import json
+import subprocess
+import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import qtui
+from qtui.base.jit import eagerly
 from qtui.mdp import evaluation
+from qtui.worlds.compiling import world_of
 from qtui.worlds.formats.writing import level_text
+from qtui.worlds.grid.generate import generate
 from tests.helpers import DOWN, LEFT, UP, level_of
 
 TOP_ROWS = [
@@ -43,11 +49,76 @@ def test_a_wrong_flag_is_refused(flags, command):
     assert (status, flags[0][2:] in err) == (2, True)
 
 
-@pytest.mark.parametrize("name", ["ice", "vault", "patrol", "taxi", "small-gridworld"])
-def test_equations_and_sweeps_agree(name, monkeypatch):
-    solved = qtui.solve(name, policy="random").state_values
-    monkeypatch.setattr(evaluation, "MOST_EQUATIONS", 0)
-    assert qtui.solve(name, policy="random").state_values == pytest.approx(solved, rel=1e-8)
+def by_dense_numpy(world, gamma, policy):
+    """From `looking_ahead` alone, which is linear in the values."""
+
+    def backed_up(values):
+        return (world.looking_ahead(values, gamma) * policy).sum(axis=1)
+
+    rewards, identity = backed_up(np.zeros(world.states)), np.eye(world.states)
+    onward = np.column_stack([backed_up(unit) - rewards for unit in identity])
+    return np.linalg.solve(identity - onward, rewards)
+
+
+WAYS = {
+    "at once": {},
+    "by sweeps": {"FEW_EQUATIONS": 0, "FEW_BACKUPS": 10**6},
+    "in rounds": {"FEW_EQUATIONS": 0, "FEW_BACKUPS": 1},
+    "in blended rounds": {"FEW_EQUATIONS": 0, "FEW_BACKUPS": 1, "CHEAP": 0, "FAINT": 0.01},
+}
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("seed", range(12))
+def test_every_way_agrees_with_a_dense_solve(way, seed, monkeypatch):
+    for name, value in WAYS[way].items():
+        monkeypatch.setattr(evaluation, name, value)
+    rng = np.random.default_rng(seed)
+    level = generate(11, 13, ("maze", "rooms", "lake")[seed % 3], seed, rng.random())
+    level = replace(level, slip=rng.choice([0, 0.2]))
+    world = world_of(qtui.load_level({0: "taxi", 1: "vault", 2: "patrol"}.get(seed, level)))
+    gamma, epsilon = (0.9, 0.999, 0.5, 0.0)[seed % 4], rng.choice([1, 0.1, 0.001])
+    greedy = np.eye(world.actions)[rng.integers(world.actions, size=world.states)]
+    policy = (1 - epsilon) * greedy + epsilon / world.actions
+    with eagerly():
+        found = evaluation.policy_values(world, gamma, policy)
+    expected = by_dense_numpy(world, gamma, policy)
+    assert found == pytest.approx(expected, abs=1e-9 * np.abs(expected).max())
+
+
+def walk_of_unit_steps(level):
+    level = level.with_rewards({"step": -1, "bump": -1, "goal": -1})
+    reports = []
+    solution = qtui.solve(level, qtui.Settings(gamma=1), reports.append, policy="random")
+    return -solution.values, len(reports)
+
+
+def test_a_random_walk_along_a_corridor_takes_as_long_as_the_formula_says():
+    """From the dead end of a corridor of n cells, it takes 2n(n + 1) steps."""
+    bends = ["#" * 500 + ".", "." + "#" * 500]
+    rows = ["S" + "." * 500, bends[0], "." * 501, bends[1], "." * 500 + "G"]
+    steps, rounds = walk_of_unit_steps(qtui.load_level(rows))
+    assert steps[0, 0] == pytest.approx(2 * 1504 * 1505, rel=1e-12) and rounds < 4
+
+
+def test_a_random_walk_on_open_ground_returns_as_soon_as_kac_says():
+    """It comes back to a cell after as many steps, on average, as there are cells."""
+    rows = ["S" + "." * 59, *["." * 60] * 58, "." * 59 + "G"]
+    steps, rounds = walk_of_unit_steps(qtui.load_level(rows))
+    assert 1 + (steps[-1, -2] + steps[-2, -1]) / 4 == pytest.approx(3600, rel=1e-9) and rounds < 40
+
+
+def test_values_that_do_not_settle_in_time_are_refused(monkeypatch):
+    monkeypatch.setattr(evaluation, "MOST_ROUNDS", 1)
+    with pytest.raises(qtui.InputError, match="do not settle"):
+        qtui.solve("labyrinth", policy="random")
+
+
+def test_small_worlds_need_no_compiler():
+    names = "small-gridworld", "taxi", "coin-run", "heist"
+    solving = f"[qtui.solve(name, policy='random') for name in {names}]"
+    script = f"import sys, qtui; {solving}; sys.exit('numba' in sys.modules)"
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 @pytest.mark.parametrize(("cost", "pocket"), [(-1, -np.inf), (0, 0), (1, np.inf)])
