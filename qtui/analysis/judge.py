@@ -58,7 +58,7 @@ class Judge:
         """How likely the best policy is to reach a goal within the cap."""
         if self.cap >= usual_cap(self.world):
             return self.unhurried.goal
-        return self.goal_chance(self.solution.preferences)
+        return fate_of(self.solution.preferences, self.world, self.cap).goal
 
     @cached_property
     def unhurried(self) -> Fate:
@@ -72,7 +72,7 @@ class Judge:
         return (1 - tolerance) * self.best_chance - 1e-12
 
     def goal_chance(self, q: Floats) -> float:
-        return fate_of(q, self.world, self.cap).goal
+        return fate_of(q, self.world, self.cap, may_leap=True).goal
 
     def verdict(self, q: Floats) -> Verdict:
         value, matches = value_of(q, self.world.tables, self.solution.gamma), self.matches(q)

@@ -3,25 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections import deque
-from functools import partial
 
 import numpy as np
 
 from qtui.base.arrays import Flags, Floats, any_of, top_values
 from qtui.base.errors import InputError, count_within
 from qtui.base.progress import Report, unheard
-from qtui.mdp.elimination import evaluate
 from qtui.mdp.finite import Mdp
+from qtui.mdp.rounds import STEADY, in_rounds, is_lost_in_rounding
 from qtui.mdp.search import UNREACHED
 from qtui.mdp.tables import Tables, among
 
 MOST_SWEEPS, MOST_BACKUPS = 100_000, 500_000_000
-STEADY = 1e-12  # Of the largest value.
 FEW_EQUATIONS, FEW_BACKUPS = 1000, 8_000_000  # numpy has done these before numba could load.
-FAINT = 1e-3  # A term that weighs less may wait for a later round.
-CHEAP = 50  # Terms multiplied out for each state.
-MOST_ROUNDS, MOST_BLENDED, ROOM_TO_BLEND = 300, 20, 16_000_000  # The room is in values.
 
 
 def evenly_among(actions: Flags) -> Floats:
@@ -58,9 +52,8 @@ def policy_values(mdp: Mdp, gamma: float, policy: Floats, report: Report = unhea
         return after_sweeps(mdp, gamma, math.ceil(math.log(STEADY, gamma)), policy, report)
     else:
         states = states[np.argsort(-mdp.steps_to(tables.is_goal)[states], kind="stable")]
-        found = _in_rounds(among(tables, states), gamma, report)
-    # At γ = 1, an ending can be so unlikely that it is lost in rounding.
-    if found is None or np.abs(found).max(initial=0) * STEADY > np.abs(rewards).max():
+        found = in_rounds(among(tables, states), gamma, np.zeros(len(states), np.int16), report)
+    if found is None or is_lost_in_rounding(found, rewards):
         raise InputError(_unsettled(gamma))
     values[states] = found
     return values
@@ -72,7 +65,7 @@ def _following(mdp: Mdp, policy: Floats) -> Tables:
     chance = np.zeros(tables.next_state.shape)
     for (branch, action), outcome in np.ndenumerate(tables.outcome):
         chance[:, outcome] += policy[:, action] * mdp.chances[:, action, branch]
-    outcomes = np.arange(chance.shape[1], dtype=tables.outcome.dtype)
+    outcomes = np.arange(tables.next_state.shape[1], dtype=tables.outcome.dtype)
     return tables._replace(outcome=outcomes.reshape(-1, 1), chance=chance)
 
 
@@ -84,39 +77,6 @@ def _at_once(tables: Tables, gamma: float, rewards: Floats) -> Floats | None:
         return np.asarray(np.linalg.solve(matrix, rewards), np.float64)
     except np.linalg.LinAlgError:
         return None
-
-
-def _in_rounds(tables: Tables, gamma: float, report: Report) -> Floats | None:
-    """Elimination, with as many of the faint terms as are cheap to keep.
-
-    In a maze that is all of them. On open ground it is not, so each round only comes nearer.
-    """
-    count, faint = len(tables.chance), FAINT
-    guess, actions = np.zeros(count), np.zeros(count, np.int16)
-    latest: deque[tuple[Floats, Floats]] = deque(maxlen=min(MOST_BLENDED, ROOM_TO_BLEND // count))
-    for done in range(MOST_ROUNDS):
-        pause = partial(report, done / MOST_ROUNDS)
-        values, terms, _ = evaluate(tables, gamma, actions, guess, faint, pause)
-        change = values - guess
-        if np.abs(change).max() <= STEADY * np.abs(values).max():
-            return values
-        if terms < CHEAP * count:
-            guess, faint = values, faint / 10
-        else:
-            latest.append((values, change))
-            guess = _blend(*map(np.array, zip(*latest, strict=True)))
-    return None
-
-
-def _blend(values: Floats, changes: Floats) -> Floats:
-    """The weighted mean of some rounds' values in which their changes most nearly cancel.
-
-    This is Anderson acceleration. It turns thousands of rounds into dozens.
-    """
-    changes = changes / np.abs(changes[-1]).max()  # However small the rewards, squares must fit.
-    overlaps = changes @ changes.T
-    shares = np.linalg.solve(overlaps + np.diag(overlaps.diagonal() * 1e-14), np.ones(len(values)))
-    return np.asarray(values[-1] + shares / shares.sum() @ (values - values[-1]))
 
 
 def _never_ending(mdp: Mdp, policy: Floats, rewards: Floats) -> tuple[Floats, Flags]:

@@ -10,14 +10,20 @@ import numpy as np
 from qtui.base.arrays import Floats, Ints
 from qtui.base.jit import Kernel, jitable
 from qtui.mdp.finite import Mdp
-from qtui.mdp.policy import Ending, route_of
+from qtui.mdp.policy import Ending, chain_of, route_of
+from qtui.mdp.rounds import in_rounds
 from qtui.mdp.search import UNREACHED
-from qtui.mdp.tables import start_chances
+from qtui.mdp.tables import Tables, start_chances
 
 NEGLIGIBLE = 1e-18  # A chance that is not worth following.
 PRECISION = 1e-7  # Of the chance of a goal. The last stragglers take most of the time.
 DOUBT = 1e-9  # More than rounding can move a chance.
 STRETCH = 5040  # Steps. Every short cycle divides it, so a settled walk looks the same after each.
+LONG = 200_000_000  # States × steps, which take seconds to follow.
+# Stehfest's (1970) weights, of orders 6 and 8, for discounts that halve 1 to 8 times on the way.
+ROUGH = np.array([1, -49, 366, -858, 810, -270, 0, 0]) / np.arange(1, 9)
+CLOSE = np.array([-1, 145, -2718, 16394, -43130, 56190, -35840, 8960]) / np.arange(3, 27, 3)
+AGREED = 0.005
 
 
 class Fate(NamedTuple):
@@ -38,10 +44,13 @@ class Moves(NamedTuple):
     onward: Floats  # The chance of going on there, unless no ending could ever follow.
 
 
-def fate_of(q: Floats, mdp: Mdp, cap: int, bar: float = math.nan) -> Fate:
+def fate_of(
+    q: Floats, mdp: Mdp, cap: int, bar: float = math.nan, *, may_leap: bool = False
+) -> Fate:
     """Of the policy that is greedy in q, within `cap` steps of the start.
 
     Given a bar, it goes only far enough to show on which side of it the chance of a goal lies.
+    If it may leap, a long wander over wide ground is found only to about a thousandth.
     """
     tables = mdp.tables
     if mdp.has_one_route:
@@ -67,7 +76,30 @@ def fate_of(q: Floats, mdp: Mdp, cap: int, bar: float = math.nan) -> Fate:
             kept, stretches = left / was_left, (cap - done - steps) / STRETCH
             ended += gained * (kept * (1 - kept**stretches) / (1 - kept) if kept < 1 else stretches)
             break
+        rest, is_wandering = cap - done - steps, chances[0] @ before > 0
+        if may_leap and is_wandering and np.count_nonzero(chances[0]) * rest > LONG:
+            if (leapt := _leap(q, tables, chances[0], rest)) is not None:
+                ended += leapt.round(6).clip(0, left)
+                break
+            may_leap = False
     return Fate(*np.minimum(ended, 1).tolist())
+
+
+def _leap(q: Floats, tables: Tables, chances: Floats, steps: int) -> Floats | None:
+    """How much of these chances comes to each kind of ending within so many steps, nearly.
+
+    A discounted chance is a Laplace transform, and a few of them give the chance by a set time.
+    That holds only if the endings come gradually, so it is None unless two orders of sum agree.
+    """
+    states, actions, kept = chain_of(q, tables)
+    discounted = np.zeros((2, len(CLOSE)))
+    for kind, ends in enumerate([tables.is_goal, tables.terminated & ~tables.is_goal]):
+        paying = kept._replace(reward=ends[states].astype(np.float64))
+        for index in range(len(CLOSE) if paying.reward.any() else 0):
+            if (values := in_rounds(paying, 0.5 ** ((index + 1) / steps), actions)) is None:
+                return None
+            discounted[kind, index] = chances[states] @ values
+    return discounted @ CLOSE if np.abs(discounted @ (CLOSE - ROUGH)).max() < AGREED else None
 
 
 @jitable

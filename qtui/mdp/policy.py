@@ -13,6 +13,7 @@ from qtui.base.arrays import Floats, Ints
 from qtui.base.jit import HEAVY, Kernel, jitable
 from qtui.mdp.elimination import evaluate
 from qtui.mdp.finite import Mdp
+from qtui.mdp.rounds import in_rounds, is_lost_in_rounding
 from qtui.mdp.tables import (
     Tables,
     among,
@@ -23,7 +24,8 @@ from qtui.mdp.tables import (
     usual_outcome,
 )
 
-MAX_PUSHES, MOST_ROUNDS = 200_000_000, 8
+MAX_PUSHES = 200_000_000
+SLIGHT = 1e-4  # Of the largest value. Rounds leave too few true digits in one that is smaller.
 
 
 class Ending(Enum):
@@ -89,7 +91,7 @@ def ceilings_of(q: Floats, tables: Tables, gamma: float, best_values: Floats) ->
 
     Each supposes that after any unlikely turn the walk goes on as well as can be.
     """
-    states, actions, kept = _chain(q, tables)
+    states, actions, kept = chain_of(q, tables)
     for unlikely in 1e-2, 1e-5:
         found = evaluate(kept, gamma, actions, best_values[states], unlikely)
         ceiling = at_start(kept, found.values)
@@ -103,24 +105,25 @@ def _visited(q: Floats, tables: Tables, at_most: int) -> tuple[Ints, Ints]:
     return work.states[:count], work.actions[:count]
 
 
-def _chain(q: Floats, tables: Tables) -> tuple[Ints, Ints, Tables]:
-    """Those states farthest first, with their actions and their own tables."""
+def chain_of(q: Floats, tables: Tables) -> tuple[Ints, Ints, Tables]:
+    """The states that the policy can come to, farthest first, with its actions and their tables."""
     states, actions = (each[::-1] for each in _visited(q, tables, len(q)))
     return states, actions.astype(np.int16), among(tables, states)
 
 
 def _by_equations(q: Floats, tables: Tables, gamma: float) -> float | None:
     """None if they do not settle, or if the policy may both gain and lose for ever."""
-    states, actions, kept = _chain(q, tables)
+    states, actions, kept = chain_of(q, tables)
     # At γ = 1, the faintest chance may be the one way out of a trap, or into one.
-    values, faint = np.zeros(len(states)), 1e-15 * (1 - gamma)
-    for _ in range(MOST_ROUNDS):
-        before = at_start(kept, values)
-        values, _, had_room = evaluate(kept, gamma, actions, values, faint)
-        value = at_start(kept, values)
-        if had_room or not math.isfinite(value) or math.isclose(value, before, rel_tol=1e-11):
-            return None if math.isnan(value) else value
-    return None
+    found = evaluate(kept, gamma, actions, np.zeros(len(states)), 1e-15 * (1 - gamma))
+    value = at_start(kept, found.values)
+    if found.had_room or not math.isfinite(value):
+        return None if math.isnan(value) else value
+    values = in_rounds(kept, gamma, actions)
+    if values is None or is_lost_in_rounding(values, kept.reward):
+        return None
+    value = at_start(kept, values)
+    return value if abs(value) >= SLIGHT * np.abs(values).max() else None
 
 
 @jitable

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import qtui
 from qtui.base.jit import eagerly
 from qtui.game.editing.editor import blank_level
-from qtui.mdp import elimination
+from qtui.mdp import elimination, fate
 from qtui.mdp.evaluation import policy_values
 from qtui.mdp.fate import fate_of
 from qtui.mdp.policy import ceilings_of, value_of
@@ -17,7 +17,7 @@ from qtui.mdp.solver import optimal_values
 from qtui.mdp.tables import among, at_start
 from qtui.worlds.compiling import world_of
 from qtui.worlds.grid.generate import generate
-from tests.helpers import LEFT, level_of
+from tests.helpers import LEFT, RIGHT, level_of
 from tests.strategies import furnished_levels, levels
 
 any_level = levels() | furnished_levels()
@@ -62,6 +62,40 @@ def test_short_of_room_each_call_comes_nearer_from_the_same_side(monkeypatch):
             not had_room and (before - 1e-12 <= values).all() and (values <= expected + 1e-12).all()
         )
     np.testing.assert_allclose(values, expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize("gamma", [0.999, 1.0])
+def test_short_of_room_a_value_is_still_found(gamma, monkeypatch):
+    world = world_of(replace(blank_level(8, 8), slip=0.6))
+    q = any_table(world, 0)
+    expected = at_start(world.tables, by_dense_equations(world, gamma, q))
+    monkeypatch.setattr(elimination, "TERMS_EACH", 2)
+    monkeypatch.setattr(elimination, "TERMS_SPARE", 20)
+    monkeypatch.setattr(elimination._solve, "suited_to", lambda work: elimination._solve.plain)
+    monkeypatch.setattr("qtui.mdp.rounds.CHEAP", 0)
+    assert value_of(q, world.tables, gamma) == pytest.approx(expected, rel=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_leap_lands_where_the_steps_do(seed, monkeypatch):
+    level = level_of("\n".join(["S" + "." * 11, *["." * 12] * 10, "H" + "." * 10 + "G"]))
+    world = world_of(replace(level, slip=0.4))
+    q = any_table(world, seed)
+    monkeypatch.setattr(fate, "STRETCH", 60)
+    with eagerly():
+        stepped = fate_of(q, world, 3000)
+        monkeypatch.setattr(fate, "LONG", 0)
+        leapt = fate_of(q, world, 3000, may_leap=True)
+    assert leapt != stepped and leapt == pytest.approx(stepped, abs=2e-3)
+
+
+def test_there_is_no_leap_where_the_endings_come_all_at_once(monkeypatch):
+    world = world_of(level_of("S" + "." * 200 + "G", "slip = 0.5"))
+    q = np.eye(4)[[RIGHT] * world.states]
+    monkeypatch.setattr(fate, "STRETCH", 10)
+    monkeypatch.setattr(fate, "LONG", 0)
+    arrives = sum(math.comb(420, moves) for moves in range(201, 421)) / 2**420
+    assert fate_of(q, world, 420, may_leap=True).goal == pytest.approx(arrives)
 
 
 @pytest.mark.parametrize("depth", [3, 25])

@@ -10,7 +10,7 @@ import pytest
 
 import qtui
 from qtui.base.jit import eagerly
-from qtui.mdp import evaluation
+from qtui.mdp import evaluation, rounds
 from qtui.worlds.compiling import world_of
 from qtui.worlds.formats.writing import level_text
 from qtui.worlds.grid.generate import generate
@@ -72,7 +72,7 @@ WAYS = {
 @pytest.mark.parametrize("seed", range(12))
 def test_every_way_agrees_with_a_dense_solve(way, seed, monkeypatch):
     for name, value in WAYS[way].items():
-        monkeypatch.setattr(evaluation, name, value)
+        monkeypatch.setattr(evaluation if name.startswith("FEW") else rounds, name, value)
     rng = np.random.default_rng(seed)
     level = generate(11, 13, ("maze", "rooms", "lake")[seed % 3], seed, rng.random())
     level = replace(level, slip=rng.choice([0, 0.2]))
@@ -97,19 +97,19 @@ def test_a_random_walk_along_a_corridor_takes_as_long_as_the_formula_says():
     """From the dead end of a corridor of n cells, it takes 2n(n + 1) steps."""
     bends = ["#" * 500 + ".", "." + "#" * 500]
     rows = ["S" + "." * 500, bends[0], "." * 501, bends[1], "." * 500 + "G"]
-    steps, rounds = walk_of_unit_steps(qtui.load_level(rows))
-    assert steps[0, 0] == pytest.approx(2 * 1504 * 1505, rel=1e-12) and rounds < 4
+    steps, reports = walk_of_unit_steps(qtui.load_level(rows))
+    assert steps[0, 0] == pytest.approx(2 * 1504 * 1505, rel=1e-12) and reports < 4
 
 
 def test_a_random_walk_on_open_ground_returns_as_soon_as_kac_says():
     """It comes back to a cell after as many steps, on average, as there are cells."""
     rows = ["S" + "." * 59, *["." * 60] * 58, "." * 59 + "G"]
-    steps, rounds = walk_of_unit_steps(qtui.load_level(rows))
-    assert 1 + (steps[-1, -2] + steps[-2, -1]) / 4 == pytest.approx(3600, rel=1e-9) and rounds < 40
+    steps, reports = walk_of_unit_steps(qtui.load_level(rows))
+    assert 1 + (steps[-1, -2] + steps[-2, -1]) / 4 == pytest.approx(3600, rel=1e-9) and reports < 40
 
 
 def test_values_that_do_not_settle_in_time_are_refused(monkeypatch):
-    monkeypatch.setattr(evaluation, "MOST_ROUNDS", 1)
+    monkeypatch.setattr(rounds, "MOST_ROUNDS", 1)
     with pytest.raises(qtui.InputError, match="do not settle"):
         qtui.solve("labyrinth", policy="random")
 
