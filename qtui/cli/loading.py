@@ -24,7 +24,7 @@ def level_from(options: Namespace) -> Level:
     if options.level is None:
         raise InputError("name a level, such as maze. `qtui levels` lists the bundled ones.")
     try:
-        return load_level(options.level, env_args=dict(options.env_arg), **_level_flags(options))
+        return load_level(options.level, **_level_flags(options))
     except InputError as error:
         if not (advice := advice_for(options.level)):
             raise
@@ -39,7 +39,7 @@ def experiment_from(options: Namespace) -> Experiment:
 
     written, given = options.experiment and find_experiment(options.experiment), vars(options)
     if written and options.level is None:
-        level = load_level(written.level, env_args=dict(options.env_arg), **_level_flags(options))
+        level = load_level(written.level, **_level_flags(options))
     else:
         level = level_from(options)
     counts = {name: given.get(name) for name in ("runs", "episodes", "steps")}
@@ -69,7 +69,12 @@ def refuse_level_flags(options: Namespace, advice: str) -> None:
 
 
 def _level_flags(options: Namespace) -> dict[str, Any]:
-    flags = {name: getattr(options, name) for name in ("slip", "start", "goal", "legend")}
+    return _changes(options) | {"legend": options.legend, "env_args": dict(options.env_arg)}
+
+
+def _changes(options: Namespace) -> dict[str, Any]:
+    """The flags that apply to a level that is already made."""
+    flags = {name: getattr(options, name) for name in ("slip", "start", "goal")}
     return flags | {"rewards": dict(options.reward)}
 
 
@@ -78,10 +83,11 @@ def trainer_from(options: Namespace) -> Trainer:
         return Trainer(level_from(options), settings_from(options))
     from qtui.training.saving import resume
 
-    if options.env_arg and options.level is None:
-        raise InputError("a saved run keeps its world. Leave out --env-arg, or start a new run.")
+    if (options.env_arg or options.legend) and options.level is None:
+        flag = "--env-arg" if options.env_arg else "--legend"
+        raise InputError(f"a saved run keeps its world. Leave out {flag}, or start a new run.")
     trainer = resume(options.resume, settings_from(options))
-    level = load_level(trainer.level, **_level_flags(options))
+    level = load_level(trainer.level, **_changes(options))
     if options.level is not None and not _same_map(level_from(options), level):
         message = f"it was saved on another level than {options.level}. Leave out the level's name."
         raise located(message, str(options.resume))

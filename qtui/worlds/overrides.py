@@ -35,6 +35,10 @@ class Overrides:
     def applied_to(self, level: Level) -> Level:
         if self.env_args:
             raise InputError("--env-arg is for a world that Gymnasium makes, such as gym:Taxi-v4.")
+        if self.legend:
+            raise InputError(
+                "--legend is for reading a map, and this level is already made. Leave it out."
+            )
         level = with_markers(level, self.start, self.goal).with_rewards(self.rewards)
         return level if self.slip is None else level.with_rule("slip", self.slip)
 

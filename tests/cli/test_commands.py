@@ -1,4 +1,5 @@
 import csv
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -169,6 +170,10 @@ def test_a_levels_name_cannot_drive_the_terminal(command):
         ("train maze --resume tiny.npz", "another level"),
         ("train tiny --resume tiny.npz --algorithm sarsa", "began with algorithm q-learning"),
         ("train --resume tiny.npz --env-arg is_slippery=false", "keeps its world"),
+        ("train --resume tiny.npz --legend S=goal", "Leave out --legend"),
+        ("solve taxi --legend S=goal", "--legend is for reading a map"),
+        ("compare --experiment cliff --legend C=hole", "--legend is for reading a map"),
+        ("maze --action-order ldru", "add --q-table"),
         ("compare tiny", "--vary"),
         ("compare tiny --vary alpha", "NAME=A,B"),
         ("compare tiny --vary alfa=1,2", "Did you mean 'alpha'"),
@@ -186,6 +191,13 @@ def test_bad_input_is_one_line_and_exit_2(command, words, message):
     status, out, err = command(*words.split())
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert message in err
+
+
+def test_a_run_goes_on_with_the_legend_that_it_began_with(command):
+    Path("odd.txt").write_text("r.s")
+    words = "train", "odd.txt", "--legend", "r=start,s=goal", "--episodes", "2", "--json"
+    command(*words, "--save", "odd.npz")
+    assert json.loads(command(*words, "--resume", "odd.npz")[1])["episodes"] == 4
 
 
 def test_help_opens_with_what_most_people_want_and_groups_the_rest(capsys):

@@ -20,6 +20,8 @@ def run(options: Namespace) -> int:
         raise InputError(
             "an experiment starts its own agents, so leave out --resume and --q-table."
         )
+    if options.action_order and not options.q_table:
+        raise InputError("--action-order is that of a table's columns, so add --q-table FILE.")
     experiment = experiment_from(options) if options.experiment else None
     try:
         trainer = None if experiment else _first_trainer(options)

@@ -101,7 +101,7 @@ def _read(data: bytes, path: Path | None, overrides: Overrides) -> Level:
     for ends in (overrides, *({} if is_marked else stated_ends(found)).values()):
         check_evidence(drawn, drawing, alphabet, ends)
     level, marker_notices = with_start_and_goal(drawn, found, alphabet, overrides)
-    level = replace(overrides, start=None, goal=None).applied_to(level)
+    level = replace(overrides, start=None, goal=None, legend="").applied_to(level)
     _check_mechanics(level, header, drawing)
 
     notices = (
