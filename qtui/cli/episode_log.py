@@ -24,6 +24,7 @@ class EpisodeLog:
         self._marks = (self._began + mark for mark in _marks(total))
         self._next_mark = next(self._marks)
         self._sums = np.zeros(2)
+        self._shows_epsilon = "epsilon" in trainer.settings.in_use()
         if csv:
             csv.write(b"episode,return,steps,epsilon\n")
 
@@ -46,11 +47,15 @@ class EpisodeLog:
         if self._seen == self._reported:
             return
         if self._reported == self._began:
-            self._say(f"{'Episodes':>23}  {'Mean reward':>12}  {'Mean steps':>12}  {'ε':>5}")
+            self._say_row("Episodes", "Mean reward", "Mean steps", "ε")
         reward, steps = self._sums / (self._seen - self._reported)
         span = f"{self._reported + 1:,} to {self._seen:,}"
-        self._say(f"{span:>23}  {decimal(reward, 2):>12}  {steps:12,.1f}  {next_epsilon:.3f}")
+        self._say_row(span, decimal(reward, 2), f"{steps:,.1f}", f"{next_epsilon:.3f}")
         self._reported, self._sums = self._seen, np.zeros(2)
+
+    def _say_row(self, span: str, reward: str, steps: str, epsilon: str) -> None:
+        row = f"{span:>23}  {reward:>12}  {steps:>12}"
+        self._say(f"{row}  {epsilon:>5}" if self._shows_epsilon else row)
 
 
 def _marks(total: int | None) -> Iterator[int]:

@@ -2,6 +2,7 @@ import csv
 import json
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -198,6 +199,17 @@ def test_a_run_goes_on_with_the_legend_that_it_began_with(command):
     words = "train", "odd.txt", "--legend", "r=start,s=goal", "--episodes", "2", "--json"
     command(*words, "--save", "odd.npz")
     assert json.loads(command(*words, "--resume", "odd.npz")[1])["episodes"] == 4
+
+
+@pytest.mark.parametrize(
+    ("exploration", "last"), [("epsilon-greedy", "ε"), ("softmax", "steps"), ("ucb", "steps")]
+)
+def test_the_table_has_epsilon_only_where_it_is_a_chance_of_exploring(exploration, last, command):
+    flags = "--exploration", exploration, "--episodes", "10", "--csv", "a.csv"
+    lines = command("train", "tiny", *flags)[1].splitlines()
+    heading, row = next(pair for pair in pairwise(lines) if "Mean reward" in pair[0])
+    assert (heading.split()[-1], len(row)) == (last, len(heading))
+    assert Path("a.csv").read_text().startswith("episode,return,steps,epsilon\n")
 
 
 def test_help_opens_with_what_most_people_want_and_groups_the_rest(capsys):
