@@ -131,18 +131,18 @@ class Judge:
             return None
         fate = self.unhurried
         # On thin ice even a policy that wants only the goal may seldom get there.
-        if fate.goal < 0.5 and fate.goal <= self._keenest_chance(report) / 2:
+        if fate.goal < 0.5 and self._could_arrive(2 * fate.goal, report):
             return Flaw.PREFERS_HOLE if fate.mishap > fate.unfinished else Flaw.PREFERS_CIRCLING
         return Flaw.CUT_OFF if self.best_chance <= fate.goal / 2 else None
 
-    def _keenest_chance(self, report: Report) -> float:
-        """How likely a goal is for a policy that cares for nothing else."""
-        if not self.world.is_random:
-            return 1.0
+    def _could_arrive(self, chance: float, report: Report) -> bool:
+        """Whether a goal is this likely for a policy that cares for nothing else."""
+        if not (chance and self.world.is_random):
+            return True
         keen, tables = copy(self.world), self.world.tables
         keen.tables = tables._replace(reward=tables.is_goal.astype(np.float64))
         best = Solution(keen, 1 - 10 / self._ample_cap, report)
-        return fate_of(best.preferences, keen, self._ample_cap).goal
+        return fate_of(best.preferences, keen, self._ample_cap, chance).goal >= chance
 
     def _arrives_enough(self, q: Floats) -> bool:
         if self.flaw or not self.world.seeks_goal:
