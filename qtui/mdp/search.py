@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from qtui.base.arrays import Flags, Ints
-from qtui.base.jit import Kernel, jitable
+from qtui.base.jit import Kernel, Result, jitable
 
 UNREACHED = 2**30
 
@@ -25,8 +25,8 @@ def distances_to(targets: Flags, next_state: Ints, usable: Flags) -> Ints:
     distance, queue = _workspace(len(next_state))
     last_entry = np.full(len(next_state), -1, np.int32)
     earlier_entry = np.empty(next_state.size, np.int32)
-    search = _inward.suited_to(len(next_state))
-    search(targets, next_state, usable, distance, queue, last_entry, earlier_entry)
+    arrays = usable, distance, queue, last_entry, earlier_entry
+    _run(_inward, targets, next_state, *arrays, work_each=1)
     return distance
 
 
@@ -41,12 +41,18 @@ def edge_of_largest_region(next_state: Ints, usable: Flags, among: Flags) -> int
     return _run(_largest, among, next_state, usable, *_workspace(len(next_state)))
 
 
-def _run(kernel: Kernel[..., int], first: object, next_state: Ints, *arrays: Any) -> int:
+def _run(
+    kernel: Kernel[..., Result],
+    first: object,
+    next_state: Ints,
+    *arrays: Any,
+    work_each: float = 0.2,
+) -> Result:
     """A world is searched before its first frame, so numba is worth waiting for only if it is vast.
 
     Plain Python reads memory views several times faster than it reads arrays.
     """
-    search = kernel.suited_to(len(next_state) / 5)
+    search = kernel.suited_to(len(next_state) * work_each)
     if search is kernel.plain:
         return search(first, next_state.data, *(array.data for array in arrays))
     return search(first, next_state, *arrays)
