@@ -135,9 +135,9 @@ def _from_csv(text: str, world: World) -> Any:
     values = [[float(cell or "nan") for cell in row[-count:]] for row in rows]
     if len(header) < count or len(header) > count + 2:
         raise InputError(f"it has {len(header)} columns, but this level has {count} actions.")
-    states = [",".join(row[:-count]) or index for index, row in enumerate(rows)]
-    if len(header) == count and len(rows) != world.states:
+    if len(header) == count and not (has_header and len(rows) == world.states):
         return values
+    states = [",".join(row[:-count]) or index for index, row in enumerate(rows)]
     labels = header[-count:] if has_header else range(count)
     return {s: dict(zip(labels, row, strict=True)) for s, row in zip(states, values, strict=True)}
 
