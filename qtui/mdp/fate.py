@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from qtui.base.arrays import Floats, Ints
+from qtui.base.arrays import Flags, Floats, Ints
 from qtui.base.jit import Kernel, jitable
 from qtui.mdp.finite import Mdp
 from qtui.mdp.policy import Ending, chain_of, route_of
@@ -20,9 +22,10 @@ PRECISION = 1e-7  # Of the chance of a goal. The last stragglers take most of th
 DOUBT = 1e-9  # More than rounding can move a chance.
 STRETCH = 5040  # Steps. Every short cycle divides it, so a settled walk looks the same after each.
 LONG = 200_000_000  # States × steps, which take seconds to follow.
-# Stehfest's (1970) weights, of orders 6 and 8, for discounts that halve 1 to 8 times on the way.
-ROUGH = np.array([1, -49, 366, -858, 810, -270, 0, 0]) / np.arange(1, 9)
-CLOSE = np.array([-1, 145, -2718, 16394, -43130, 56190, -35840, 8960]) / np.arange(3, 27, 3)
+HALVINGS = range(1, 9)
+# The Gaver–Stehfest weights for those, of orders 6 and 8.
+ROUGH = np.array([1, -49, 366, -858, 810, -270, 0, 0]) / HALVINGS
+CLOSE = np.array([-1, 145, -2718, 16394, -43130, 56190, -35840, 8960]) / 3 / HALVINGS
 AGREED = 0.005
 
 
@@ -62,7 +65,7 @@ def fate_of(
     chances, lists = np.zeros((2, len(q))), np.zeros((2, len(q) + 1), np.uint32)
     chances[0, tables.starts] = start_chances(tables)
     follow = _follow.suited_to(mdp.open_states * min(cap, 600 if mdp.is_random else mdp.horizon))
-    ended = np.zeros(2)
+    ended, has_shortcut = np.zeros(2), True
     for done in range(0, cap, STRETCH):
         before, steps = chances[0].copy(), min(STRETCH, cap - done)
         gained = np.array(follow(moves, steps, bar - ended[0], chances, lists))
@@ -77,29 +80,38 @@ def fate_of(
             ended += gained * (kept * (1 - kept**stretches) / (1 - kept) if kept < 1 else stretches)
             break
         rest, is_wandering = cap - done - steps, chances[0] @ before > 0
-        if may_leap and is_wandering and np.count_nonzero(chances[0]) * rest > LONG:
-            if (leapt := _leap(q, tables, chances[0], rest)) is not None:
+        if has_shortcut and is_wandering and np.count_nonzero(chances[0]) * rest > LONG:
+            has_shortcut, ahead = False, partial(_discounted, q, tables, chances[0], rest)
+            # An arrival in time is discounted by at most a half.
+            if bar > 0 and ended[0] + 2 * ahead(tables.is_goal, 1) < bar - DOUBT:
+                break
+            if may_leap and (leapt := _leap(ahead, tables)) is not None:
                 ended += leapt.round(6).clip(0, left)
                 break
-            may_leap = False
     return Fate(*np.minimum(ended, 1).tolist())
 
 
-def _leap(q: Floats, tables: Tables, chances: Floats, steps: int) -> Floats | None:
-    """How much of these chances comes to each kind of ending within so many steps, nearly.
+def _discounted(
+    q: Floats, tables: Tables, chances: Floats, steps: int, ends: Flags, halvings: int
+) -> float:
+    """How much comes to these endings, if it halves so often in so many steps. NaN if unknown."""
+    states, actions, kept = chain_of(q, tables)
+    if not ends[states].any():
+        return 0.0
+    paying = kept._replace(reward=ends[states].astype(np.float64))
+    values = in_rounds(paying, 0.5 ** (halvings / steps), actions)
+    return math.nan if values is None else float(chances[states] @ values)
+
+
+def _leap(discounted: Callable[[Flags, int], float], tables: Tables) -> Floats | None:
+    """How much comes to each kind of ending in the steps that are left, nearly.
 
     A discounted chance is a Laplace transform, and a few of them give the chance by a set time.
     That holds only if the endings come gradually, so it is None unless two orders of sum agree.
     """
-    states, actions, kept = chain_of(q, tables)
-    discounted = np.zeros((2, len(CLOSE)))
-    for kind, ends in enumerate([tables.is_goal, tables.terminated & ~tables.is_goal]):
-        paying = kept._replace(reward=ends[states].astype(np.float64))
-        for index in range(len(CLOSE) if paying.reward.any() else 0):
-            if (values := in_rounds(paying, 0.5 ** ((index + 1) / steps), actions)) is None:
-                return None
-            discounted[kind, index] = chances[states] @ values
-    return discounted @ CLOSE if np.abs(discounted @ (CLOSE - ROUGH)).max() < AGREED else None
+    kinds = tables.is_goal, tables.terminated & ~tables.is_goal
+    found = np.array([[discounted(ends, each) for each in HALVINGS] for ends in kinds])
+    return found @ CLOSE if np.abs(found @ (CLOSE - ROUGH)).max() < AGREED else None
 
 
 @jitable
