@@ -36,17 +36,17 @@ def optimal_values(mdp: Mdp, gamma: float, report: Report = unheard) -> Floats:
     values = (undiscounted.starting_values(mdp) if gamma == 1 else _low_values(mdp, gamma))[order]
     tables, noise = among(mdp.tables, order), rounding_error(mdp.tables)
     improved_by: Ints = np.full(len(order), -1, np.int16)
-    # At γ = 1, the equations of a circuit that costs nothing have no one solution.
     best_pay = tables.reward[~tables.terminated].max(initial=-1) if gamma == 1 else -1
-    has_equations, circling_may_pay = best_pay < 0, best_pay > 0
+    has_equations, circling_may_pay = best_pay <= 0, best_pay > 0
     done = 0.0
 
     def pause() -> None:
         report(done)  # Which may cancel the work.
 
+    worth = _worth_afresh if best_pay == 0 else _worth
     if has_equations and mdp.is_random:
         improved_by = _heading_for_goals(tables, steps[order])
-        values = np.maximum(values, _worth(tables, gamma, improved_by, values, pause)[0])
+        values = np.maximum(values, worth(tables, gamma, improved_by, values, pause)[0])
 
     sweeps, batch, solve_at = 0, 2, 0
     while sweeps < MAX_SWEEPS:
@@ -59,7 +59,7 @@ def optimal_values(mdp: Mdp, gamma: float, report: Report = unheard) -> Floats:
             return whole
         report(done := 1 - unsettled / len(order))
         if has_equations and sweeps >= solve_at:
-            values, sweeps_worth = _worth(tables, gamma, improved_by, values, pause)
+            values, sweeps_worth = worth(tables, gamma, improved_by, values, pause)
             solve_at = sweeps + max(sweeps_worth, sweeps // 8)
         elif circling_may_pay:
             followed = np.full(mdp.states, -1)
@@ -99,6 +99,18 @@ def _worth(
     found = evaluate(tables, gamma, actions.clip(0), values, FAINT * (1 - gamma or FAINT), pause)
     sweeps_worth = 6 + found.terms // (4 * len(values))
     return np.where(np.isfinite(found.values), found.values, values), sweeps_worth
+
+
+def _worth_afresh(
+    tables: Tables, gamma: float, actions: Ints, values: Floats, pause: Callable[[], None]
+) -> tuple[Floats, int]:
+    """Where circling is free, sweeps could never mend a value that is too high.
+
+    So the policy's values owe nothing to a guess, and stand only where they are whole and higher.
+    """
+    found = evaluate(tables, gamma, actions.clip(0), np.zeros(len(values)), 0.0, pause)
+    sweeps_worth = 6 + found.terms // (4 * len(values))
+    return np.fmax(values, found.values) if found.had_room else values, sweeps_worth
 
 
 @Kernel

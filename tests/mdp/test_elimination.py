@@ -86,6 +86,8 @@ def test_a_leap_lands_where_the_steps_do(seed, monkeypatch):
         stepped = fate_of(q, world, 3000)
         monkeypatch.setattr(fate, "LONG", 0)
         leapt = fate_of(q, world, 3000, may_leap=True)
+        for bar in stepped.goal * np.array([0.5, 0.999, 1.001, 5]):
+            assert (fate_of(q, world, 3000, bar).goal >= bar) == (stepped.goal >= bar)
     assert leapt != stepped and leapt == pytest.approx(stepped, abs=2e-3)
 
 
@@ -143,3 +145,14 @@ def test_a_long_maze_under_slip_takes_few_rounds():
     reports = []
     values = optimal_values(world_of(replace(generate(151, 151), slip=0.2)), 1.0, reports.append)
     assert math.isfinite(values.min()) and len(reports) < 10
+
+
+@pytest.mark.parametrize("hole", [0, -1])
+def test_where_circling_is_free_the_values_are_earned_and_nothing_beats_them(hole):
+    level = replace(generate(31, 31, "lake", 44), slip=0.2)
+    level = level.with_rewards({"step": 0, "bump": 0, "hole": hole})
+    solution = qtui.solve(level, qtui.Settings(gamma=1))
+    world, values = solution.world, solution.state_values
+    earned = value_of(solution.preferences, world.tables, 1.0)
+    assert solution.start_value == pytest.approx(earned, rel=1e-6)
+    assert (world.looking_ahead(values, 1.0).max(axis=1) <= values + 1e-12).all()
