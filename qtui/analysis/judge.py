@@ -63,7 +63,7 @@ class Judge:
     @cached_property
     def unhurried(self) -> Fate:
         """How the best policy's episodes end if the cap is at least the usual one."""
-        return fate_of(self.solution.preferences, self.world, self._ample_cap)
+        return self._unhurried(unheard)
 
     @property
     def enough_chance(self) -> float:
@@ -122,6 +122,9 @@ class Judge:
         gross = value_of(solution.preferences, sizes, solution.gamma)
         return max(abs(solution.start_value), gross / 10 if math.isfinite(gross) else 0)
 
+    def _unhurried(self, report: Report) -> Fate:
+        return fate_of(self.solution.preferences, self.world, self._ample_cap, report=report)
+
     def _flaw(self, report: Report) -> Flaw | None:
         if self.world.seeks_goal and not self.solution.reachable:
             return Flaw.UNREACHABLE
@@ -129,7 +132,7 @@ class Judge:
             return Flaw.NO_FINITE_ANSWER
         if not self.world.seeks_goal:
             return None
-        fate = self.unhurried
+        fate = self.unhurried = self._unhurried(report)
         # On thin ice even a policy that wants only the goal may seldom get there.
         if fate.goal < 0.5 and self._could_arrive(2 * fate.goal, report):
             return Flaw.PREFERS_HOLE if fate.mishap > fate.unfinished else Flaw.PREFERS_CIRCLING
@@ -142,7 +145,9 @@ class Judge:
         keen, tables = copy(self.world), self.world.tables
         keen.tables = tables._replace(reward=tables.is_goal.astype(np.float64))
         best = Solution(keen, 1 - 10 / self._ample_cap, report)
-        return fate_of(best.preferences, keen, self._ample_cap, chance).goal >= chance
+        return (
+            fate_of(best.preferences, keen, self._ample_cap, chance, report=report).goal >= chance
+        )
 
     def _arrives_enough(self, q: Floats) -> bool:
         if self.flaw or not self.world.seeks_goal:

@@ -11,6 +11,7 @@ import numpy as np
 
 from qtui.base.arrays import Flags, Floats, Ints
 from qtui.base.jit import Kernel, jitable
+from qtui.base.progress import Report, unheard
 from qtui.mdp.finite import Mdp
 from qtui.mdp.policy import Ending, chain_of, route_of
 from qtui.mdp.rounds import in_rounds
@@ -48,7 +49,13 @@ class Moves(NamedTuple):
 
 
 def fate_of(
-    q: Floats, mdp: Mdp, cap: int, bar: float = math.nan, *, may_leap: bool = False
+    q: Floats,
+    mdp: Mdp,
+    cap: int,
+    bar: float = math.nan,
+    *,
+    may_leap: bool = False,
+    report: Report = unheard,
 ) -> Fate:
     """Of the policy that is greedy in q, within `cap` steps of the start.
 
@@ -67,6 +74,7 @@ def fate_of(
     follow = _follow.suited_to(mdp.open_states * min(cap, 600 if mdp.is_random else mdp.horizon))
     ended, has_shortcut = np.zeros(2), True
     for done in range(0, cap, STRETCH):
+        report(done / cap)
         before, steps = chances[0].copy(), min(STRETCH, cap - done)
         gained = np.array(follow(moves, steps, bar - ended[0], chances, lists))
         ended += gained

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import qtui
 from qtui.analysis.judge import Judge
+from qtui.base.progress import time_limit
 from qtui.game.editing.editor import blank_level
 from qtui.mdp.fate import fate_of
 from qtui.worlds.grid.generate import generate
@@ -122,3 +123,8 @@ def test_under_slip_optimal_means_within_one_percent():
     assert judge_of(trainer).verdict(q.reshape(-1, 4)).optimal
     q[2, 0] = np.eye(4)[LEFT]
     assert not judge_of(trainer).verdict(q.reshape(-1, 4)).optimal
+
+
+def test_a_time_limit_stops_the_following_of_the_best_policy():
+    with pytest.raises(TimeoutError):
+        Judge(qtui.solve("ice"), report=time_limit(60, is_cancelled=lambda: True))
