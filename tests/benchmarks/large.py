@@ -1,6 +1,6 @@
 """The waits on large levels: python -m tests.benchmarks.large [PART]
 
-The parts are solving, evaluating, judging and mazes.
+The parts are solving, evaluating, judging, commands and mazes.
 `mazes` also takes maps, each as one word: mazes "my.map --start 48,373 --goal 236,235"
 The first two need scipy as a yardstick: uv run --with scipy python -m tests.benchmarks.large
 """
@@ -21,8 +21,9 @@ from qtui.mdp.evaluation import evenly_among, policy_values, random_policy
 from qtui.mdp.solver import optimal_values
 from qtui.training.defaults import fitted_gamma
 from qtui.worlds.compiling import world_of
+from qtui.worlds.formats.writing import level_text
 from qtui.worlds.grid.generate import generate
-from tests.benchmarks.common import generated, heading, qtui_json, row
+from tests.benchmarks.common import SCRATCH, generated, heading, qtui_json, row, seconds
 from tests.helpers import learn, trainer_on
 
 # Side, kind, seed, loops, slip, and γ unless it is the fitted one.
@@ -182,6 +183,28 @@ def judging():
         row(name, slip or 0, f"{trainer.steps:,}", *times)
 
 
+def commands():
+    """Whole commands whose real work is small, beside a plain solve of the same level."""
+    heading("Command", "Seconds", "Times a plain solve")
+    free = "--gamma 1 --reward step=0 --reward bump=0 --reward hole=0"
+    lake, maze, field = generated(301, "lake"), generated(301), SCRATCH / "field101.txt"
+    field.write_text(level_text(blank_level(101, 101)))
+    for level, words in [
+        (maze, "solve --policy random"),
+        (lake, "solve --slip 0.2"),
+        (generated(101, "lake"), f"solve --slip 0.2 {free}"),
+        (field, "train --slip 0.2 --steps 3000000 --seed 1"),
+        (field, "train --slip 0.2 --steps 3000000 --seed 1 --gamma 0.9"),
+    ]:
+        command, *flags = words.split()
+        qtui_json(command, level, *flags)  # So that all is compiled.
+        plain, took = (
+            seconds(partial(qtui_json, *each), repeats=1)
+            for each in (["solve", level], [command, level, *flags])
+        )
+        row(f"{Path(level).stem}: {words}", f"{took:.1f}", f"{took / plain:.1f}")
+
+
 def mazes(*paths):
     """Whole commands. Hopeful values count down, in about cells × path updates."""
     heading("Sweeping with UCB", "Path", "Optimal", "Seconds", "Updates", "Of cells × path")
@@ -207,5 +230,5 @@ def mazes(*paths):
 
 if __name__ == "__main__":
     part, *arguments = sys.argv[1:] or [None]
-    for name in [part] if part else ("solving", "evaluating", "judging", "mazes"):
+    for name in [part] if part else ("solving", "evaluating", "judging", "commands", "mazes"):
         globals()[name](*arguments)
