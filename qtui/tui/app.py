@@ -221,7 +221,9 @@ class QtuiApp(Shell):
         editors: dict[Editor, Callable[[], None]] = {}
         for screen in self.screen_stack:
             editors |= screen.own_editors() if isinstance(screen, LiveScreen) else {}
-        return editors | ({self.session.editor: self.session.apply_edits} if self.session else {})
+        if self.session:  # A screen that shares this editor passes them on to the session.
+            editors.setdefault(self.session.editor, self.session.apply_edits)
+        return editors
 
     def _described_keys(self, screen: Screen[Any]) -> Iterator[tuple[str, Binding]]:
         """A screen's own meaning for a key hides the app's."""

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from qtui import load_level
+from qtui.analysis.comparing.experiment_files import find_experiment
 from qtui.game.editing.drafts import Drafts
 from qtui.game.editing.editor import Editor
 from tests.tui.driving import running
@@ -103,6 +104,26 @@ async def test_edits_to_an_experiments_level_are_offered_with_that_experiment():
         assert all(each.level.same_as(edited) for each in user.app.screen.rivals.trainers)
         await user.press("escape", "d")
     assert kept() == []
+
+
+async def test_restored_edits_reach_an_experiment_that_shares_the_level_and_then_its_watcher():
+    leave_draft("cliff")
+    async with running() as user:
+        user.app.open_experiment(find_experiment("cliff"))
+        await user.sees(OFFER)
+        await user.press("r")
+        assert [each.level.rows for each in user.app.screen.rivals.trainers] == [7, 7]
+        await user.press("escape")
+        assert user.trainer.level.rows == 7
+
+
+async def test_restored_edits_reach_a_race_that_has_just_opened():
+    leave_draft("maze", rows=17)
+    async with running() as user:
+        user.app.action_race()
+        await user.sees(OFFER)
+        await user.press("r")
+        assert user.app.screen.match.race.world.level.cols == 13
 
 
 async def test_a_damaged_draft_is_reported_and_left_alone():

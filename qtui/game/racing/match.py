@@ -53,6 +53,12 @@ class Match:
         self._take_level()
         self._line_up()
 
+    def apply_edits(self) -> None:
+        """Race on the level as it is now drawn."""
+        self.session.apply_edits()
+        self._take_level()
+        self._line_up()
+
     def _take_level(self) -> None:
         self.close()
         self.world = world = self.session.halt().world

@@ -61,7 +61,7 @@ class LiveScreen(Screen[None]):
         yield from ()
 
     def own_editors(self) -> dict[Editor, Callable[[], None]]:
-        """Besides that of the app's session. Each comes with what hands its edits to the agents."""
+        """Each comes with what hands its edits to this screen's agents."""
         return {}
 
     def collect(self) -> object:

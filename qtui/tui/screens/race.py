@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -11,6 +11,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 
 from qtui.base.text import counted
+from qtui.game.editing.editor import Editor
 from qtui.game.racing.controls import DROP_OFF, PICK_UP, Controls
 from qtui.game.racing.match import Match
 from qtui.game.session.session import Session
@@ -77,6 +78,9 @@ class RaceScreen(SessionScreen):
         self.record = TextPanel("race-record", "Your record here")
         self.choices, self.news = TextPanel("race-choices", "Race"), TextPanel("race-news")
         self._ended_at = 0.0
+
+    def own_editors(self) -> dict[Editor, Callable[[], None]]:
+        return {self.session.editor: self.match.apply_edits}
 
     def compose_body(self) -> ComposeResult:
         with Horizontal(id="race-body"):
