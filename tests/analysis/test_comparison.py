@@ -155,7 +155,7 @@ def test_updates_until_optimal_counts_to_the_first_episode_that_ends_optimal():
         )
         (panel,) = comparison.panels
         assert panel.lines[0].curve.mean == pytest.approx([updates], nan_ok=True)
-    assert panel.note == "up to 100% never get there"
+    assert panel.note == "omits up to 100% of runs, which never get there"
 
 
 def test_rms_error_is_against_what_each_rule_is_after():
@@ -180,5 +180,5 @@ def test_a_sketch_is_the_beginning_of_the_first_run_and_leaves_no_trace():
 def test_the_note_owns_up_to_the_most_that_any_drawn_point_leaves_out():
     panel = qtui.compare(experiment="cliff").panel("greedy-value")
     fewest = min(line.curve.runs[np.isfinite(line.curve.mean)].min() for line in panel.lines)
-    assert panel.note == f"up to {100 - fewest:.0f}% never end"
+    assert panel.note == f"omits up to {100 - fewest:.0f}% of runs, which never end"
     assert fewest < min(line.curve.runs[-1] for line in panel.lines)

@@ -149,7 +149,9 @@ async def test_four_agents_are_told_apart_and_endless_policies_are_owned_up_to()
     async with running("cliff", settings={"epsilon": 0.1, "epsilon_schedule": "constant"}) as app:
         await app.press("c", "a")
         await app.type("alpha=0.4,0.5 algorithm=sarsa,q-learning")
-        await app.sees(r"(?s)0.4,sarsa.*0.4,q-l.*0.5,sarsa.*0.5,q-l.*up to \d+% never end")
+        await app.sees(
+            r"(?s)0.4,sarsa.*0.4,q-l.*0.5,sarsa.*0.5,q-l.*omits up to \d+% of runs, ┄ exact"
+        )
 
 
 async def test_the_agents_share_every_other_setting_also_after_an_edit():
@@ -159,3 +161,11 @@ async def test_the_agents_share_every_other_setting_also_after_an_edit():
         every = [each.settings for each in (*rivals.trainers, *rivals.curves.arms)]
         assert len({settings.but(algorithm="sarsa") for settings in every}) == 1
         assert every[0].gamma > app.trainer.settings.gamma
+
+
+async def test_the_algorithm_is_named_where_it_is_not_varied_and_sweeps_are_called_so():
+    async with running("tiny", size=(120, 40), settings={"algorithm": "value-iteration"}) as app:
+        await app.press("c", "a")
+        await app.type("gamma=0.5,0.9")
+        await app.press("space", "t")
+        await app.sees(r"(?s)Value iteration · Step.*Sweeping.*✓ Optimal, sweep \d")

@@ -35,17 +35,24 @@ class Panel(NamedTuple):
     edits: Sequence[int] = ()
 
     @property
+    def notes(self) -> list[str]:
+        """Ways to own up to the runs that are left out, from the fullest to the shortest."""
+        most = math.ceil(round(100 * max(map(self._left_out, self.lines)), 6))
+        omits, why = f"omits up to {most}%", LEFT_OUT.get(self.measure, "have no finite value")
+        return [f"{omits} of runs, which {why}", f"{omits} of runs", omits] if most else []
+
+    @property
     def note(self) -> str:
-        """The most that any point leaves out, of those that are drawn and the last."""
-        share = 0.0
-        for _, curve, arms, _ in self.lines:
-            made = np.array([arm.runs for arm in arms])
-            if made.all():
-                left_out = 1 - curve.runs / made
-                counts = np.isfinite(curve.mean) | bool(self.values)
-                share = max(share, left_out[-1], *left_out[counts])
-        words = LEFT_OUT.get(self.measure, "have no finite value")
-        return f"up to {math.ceil(round(100 * share, 6))}% {words}" if share else ""
+        return next(iter(self.notes), "")
+
+    def _left_out(self, line: Line) -> float:
+        """The largest share at any point, of those that are drawn and the last."""
+        made = np.array([arm.runs for arm in line.arms])
+        if not made.all():
+            return 0.0
+        shares = 1 - line.curve.runs / made
+        counts = np.isfinite(line.curve.mean) | bool(self.values)
+        return float(max([shares[-1], *shares[counts]]))
 
     @property
     def ticks(self) -> dict[float, str]:

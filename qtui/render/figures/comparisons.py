@@ -108,7 +108,7 @@ def _draw_panel(axes: Any, panel: Panel, best: float | None) -> None:
     if chart.optimum is not None:
         axes.axhline(chart.optimum, color=MUTED, linestyle="--", linewidth=1, label="exact")
     axes.set(title=panel.measure.title, xlabel=panel.axis if panel.values else panel.axis.title())
-    axes.set_title(panel.note, loc="right", fontsize=8)
+    axes.set_title(panel.note.replace(", ", ",\n"), loc="right", fontsize=8)
     if panel.values:
         axes.set_xticks(list(panel.ticks), map(printable, panel.ticks.values()))
     else:

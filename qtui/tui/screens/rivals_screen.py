@@ -16,6 +16,7 @@ from qtui.tui.widgets.rival_panels import (
     RivalUpdates,
     line_indexes,
 )
+from qtui.tui.widgets.text import GOOD
 from qtui.tui.widgets.timeline_bar import TimelineBar
 
 
@@ -61,11 +62,14 @@ class RivalsScreen(PacedScreen):
 
     def draw_readouts(self) -> None:
         rivals, first = self.rivals, self.rivals.trainers[0]
-        facts = [
-            *([] if first.sweeper else [f"seed {first.settings.seed}"]),
-            f"Step {rivals.steps:,}",
-        ]
-        self.show_title(rivals.editor.title, facts, pace_words(self.pace, rivals.paused))
+        facts = [] if first.sweeper else [f"seed {first.settings.seed}"]
+        if (vary := rivals.experiment.vary) and "algorithm" not in vary:  # No grid names it.
+            facts = [first.rule.title, *(facts if self.has_class("roomy") else [])]
+        facts.append(f"Step {rivals.steps:,}")
+        state = pace_words(self.pace, rivals.paused)
+        if not rivals.paused and all(trainer.sweeper for trainer in rivals.trainers):
+            state = [("Sweeping", GOOD), *state[1:]]
+        self.show_title(rivals.editor.title, facts, state)
         indexes = line_indexes(rivals)
         self.grids.draw_titles(rivals, indexes)
         self.updates.draw(rivals, indexes, self.qtui.palette)

@@ -96,7 +96,8 @@ class RivalGrids(Horizontal):
             marker, colour = sample_of(index, grid.palette)
             state = f"{'Sweep' if trainer.sweeper else 'Episode'} {trainer.episodes:,}"
             if reviewer.is_optimal and not trainer.has_sweeps_to_do:
-                state = "✓ Optimal"
+                both = f"✓ Optimal, {state.lower()}"
+                state = both if len(both) + 4 <= grid.size.width else "✓ Optimal"
             retitle(grid, Content.styled(f"{marker} {label}", css(colour)), state)
 
     def _fit_height(self, rivals: Rivals) -> None:
@@ -182,7 +183,9 @@ class RivalCurves(Vertical):
         runs = f"{curves.done:,} of {curves.runs:,} runs" if curves.done else "1st run so far"
         if finished:
             runs = f"{curves.runs:,} runs, 95%" if curves.runs > 1 else "1 run"
-        notes = [panel.note or runs, "" if chart.optimum is None else "┄ exact"]
+        exact = "" if chart.optimum is None else "┄ exact"
+        ways = panel.notes or [runs]
+        notes = [next((way for way in ways if len(way + exact) + 6 <= width), ways[-1]), exact]
         if chart.places and len(", ".join(notes)) + 12 < width:
             notes.append(f"{PIN} live")
         if chart.is_empty:
