@@ -60,7 +60,7 @@ def fate_of(
     """Of the policy that is greedy in q, within `cap` steps of the start.
 
     Given a bar, it goes only far enough to show on which side of it the chance of a goal lies.
-    If it may leap, a long wander over wide ground is found only to about a thousandth.
+    If it may leap, a long wander over wide ground is found only to a few thousandths.
     """
     tables = mdp.tables
     if mdp.has_one_route:
