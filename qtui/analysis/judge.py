@@ -39,6 +39,7 @@ class Verdict:
     goal_chance: float  # Within the step cap.
     matches: bool  # It does as well as the best policy does.
     optimal: bool  # And the best policy is one that reaches a goal.
+    is_tied: bool  # All this rests on taking the first of equal moves, of which some are wrong.
 
     @property
     def steps_to_goal(self) -> int | None:
@@ -77,7 +78,8 @@ class Judge:
     def verdict(self, q: Floats) -> Verdict:
         value, matches = value_of(q, self.world.tables, self.solution.gamma), self.matches(q)
         route = route_of(q, self.world)
-        return Verdict(route, value, self.goal_chance(q), matches, matches and self.flaw is None)
+        optimal, is_tied = matches and self.flaw is None, self._is_tied(q, route)
+        return Verdict(route, value, self.goal_chance(q), matches, optimal, is_tied)
 
     def matches(self, q: Floats) -> bool:
         """Whether the greedy policy does as well as the best. It is quicker than a verdict."""
@@ -102,13 +104,12 @@ class Judge:
 
     def is_wrong(self, q: Floats, states: Ints) -> Flags:
         """For each of these states, whether a move that the table rates highest is not optimal."""
-        rows = q[states]
-        wrong = (rows == top_values(rows)[:, None]) & ~self.solution.is_best[states]
+        wrong = _rated_highest(q[states]) & ~self.solution.is_best[states]
         return np.asarray(wrong.any(axis=1))
 
     def share_known(self, q: Floats) -> float:
         """Of the states that the agent can reach, the share where it would make a best move."""
-        return 1 - float(self.is_wrong(q, self.world.sample).mean())
+        return float(np.mean(~self.is_wrong(q, self.world.sample)))
 
     @property
     def _ample_cap(self) -> int:
@@ -154,6 +155,16 @@ class Judge:
             return True
         return fate_of(q, self.world, self.cap, self.enough_chance).goal >= self.enough_chance
 
+    def _is_tied(self, q: Floats, route: Route) -> bool:
+        """Slips can lead anywhere, and most of those places hardly matter, so they are left out."""
+        world = self.world
+        along = (
+            route.states[:-1]
+            if world.is_random or world.has_one_start
+            else states_visited(q, world)
+        )
+        return bool(self.is_wrong(q, along[_rated_highest(q[along]).sum(axis=1) > 1]).any())
+
     def _is_best_all_over(self, q: Floats) -> bool:
         return not self.is_wrong(q, states_visited(q, self.world)).any() and self._arrives_enough(q)
 
@@ -169,3 +180,7 @@ class Judge:
         ):
             return False
         return not self.is_wrong(q, along).any()
+
+
+def _rated_highest(rows: Floats) -> Flags:
+    return np.asarray(rows == top_values(rows)[:, None])

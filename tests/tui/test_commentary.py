@@ -49,7 +49,7 @@ async def test_a_diagnosis_and_a_long_remedy_are_whole_at_80_by_24(monkeypatch, 
     monkeypatch.setattr(Search, "find", lambda *_, **__: Remedy(Candidate(settings), 1_000_000))
     monkeypatch.setattr(reviewer, "diagnose", lambda *_, **__: diagnosis)
     async with running("tiny") as app:
-        await app.sees("Discounted")
+        await app.sees("Its best moves still tie")
         await app.sees("within 1,000,000 steps")
         assert str(Candidate(settings)) in words_in(app, "#sum")
         assert diagnosis.strip() in words_in(app, "#verdict")

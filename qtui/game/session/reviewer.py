@@ -87,7 +87,8 @@ class Reviewer:
 
     @property
     def is_optimal(self) -> bool:
-        return self.verdict is not None and self.verdict.optimal
+        """Under slip a table can be optimal by the luck of a tie, which earns no praise."""
+        return self.verdict is not None and self.verdict.optimal and not self.verdict.is_tied
 
     def is_current(self, trainer: Trainer) -> bool:
         return bool(self.failure) or (self._judged == trainer.steps and not self._judging)

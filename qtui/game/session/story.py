@@ -151,7 +151,7 @@ class Story:
 
     def _note_verdict(self, reviewer: Reviewer) -> None:
         trainer, judge, verdict = self._timeline.process, reviewer.judge, reviewer.verdict
-        if not judge or not verdict or trainer.has_sweeps_to_do:
+        if not judge or not verdict or verdict.is_tied or trainer.has_sweeps_to_do:
             return
         if verdict.optimal:
             self._happened.setdefault(Beat.OPTIMUM, narration.optimum(trainer, verdict))

@@ -20,6 +20,7 @@ from qtui.worlds.world import Solution
 
 SPARKLINE_EPISODES = 500
 SLOW_SOLVE = 0.3  # Seconds.
+STILL_TIED: Line = ["Its best moves still tie"]
 
 
 def title_line(name: str, facts: list[str], state: Line, width: int) -> Line:
@@ -112,23 +113,25 @@ def review_lines(trainer: Trainer, reviewer: Reviewer, width: int) -> list[Line]
 
     best = judge.solution
     when = " when greedy" if trainer.sweeper else " when not exploring"
-    lines = [[("✓ Optimal", GOOD), (when, MUTED)]] if verdict.optimal else []
+    lines = [[("✓ Optimal", GOOD), (when, MUTED)]] if reviewer.is_optimal else []
     if world.seeks_goal and world.has_one_route:
-        lines.append(_route_words(verdict.steps_to_goal, shortest, best.route.steps))
+        steps = None if verdict.is_tied else verdict.steps_to_goal
+        lines.append(_route_words(steps, shortest, best.route.steps))
     elif world.seeks_goal:
-        chance, best_chance = percent(verdict.goal_chance), percent(judge.best_chance)
+        chance = "?" if verdict.is_tied else percent(verdict.goal_chance)
+        best_chance = percent(judge.best_chance)
         lines.append([("Arrives ", MUTED), (chance, STRONG), (", best ", MUTED), best_chance])
-    lines.append(_value_words(verdict.value, best, width))
+    lines.append(STILL_TIED if verdict.is_tied else _value_words(verdict.value, best, width))
     if reviewer.diagnosis:
         return [[(reviewer.diagnosis, BAD)], *lines]
     share = judge.share_known(trainer.agent.q)
     words = "Best move known in " if width > 31 else "Best move in "
     known: Line = [
         (words, MUTED),
-        f"{int(share * 100)}%",
+        f"{int(round(share * 100, 9))}%",  # Rounded down, though 0.29 × 100 is 28.999…
         (" of cells" if world.states_are_cells else " of states", MUTED),
     ]
-    if verdict.optimal and share < 1:
+    if reviewer.is_optimal and share < 1:
         rest = "The rest hardly matter." if world.is_random else "The rest are off its route."
         return [*lines, known, [(rest, MUTED)]]
     return [*lines, known, bar(share, width, "$success")]
