@@ -78,6 +78,15 @@ async def test_coaching_by_keys():
         await app.sees("(?s)3 of 3 stars.*with 5 replays")
 
 
+async def test_every_digit_chooses_its_move():
+    async with playing("breadcrumbs") as app:
+        await app.press(*["right", "left"] * 5)
+        for digit in "951627384":
+            await app.press(digit, "space")
+            assert app.app.screen.attempt.answer.lesson[-1] == int(digit) - 1
+            await app.press("u")
+
+
 async def test_placing_by_mouse_keeps_the_best_answer_and_opens_as_a_level():
     async with playing("mind-the-vases") as app:
         await app.click(*app.place_of("v"))

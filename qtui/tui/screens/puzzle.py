@@ -59,7 +59,7 @@ class PuzzleScreen(LiveScreen):
         Binding("space", "press", "Place, lift or replay"),
         Binding("full_stop,tab", "next(1)", "Next dial, piece or move", key_display="."),
         Binding("shift+tab,comma", "next(-1)", "The one before", key_display=","),
-        *(Binding(str(index + 1), f"choose({index})") for index in range(4)),
+        *(Binding(str(index + 1), f"choose({index})") for index in range(9)),
         Binding("u,backspace", "undo", "Undo"),
         Binding("c", "clear", "Clear your answer"),
         Binding("r", "retry", "Retry"),
