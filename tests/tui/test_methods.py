@@ -53,6 +53,17 @@ async def test_it_is_solved_only_once_it_has_settled():
         await app.sees("Solved from the model! It settled after 4 sweeps")
 
 
+async def test_value_iteration_says_that_its_arrows_gave_the_values():
+    async with running("gridworld", settings={"algorithm": "value-iteration"}) as app:
+        await app.press("N", "N")
+        # At (1,2) every move gave 0, though two now lead to a 9.
+        await app.sees(r"(?s)Values, and the moves that gave them.* ↑ +←↑↓→ +↑ ")
+        await app.press("N")
+        await app.sees(" ↑ +←↑ +↑ ")
+        await app.press("v")
+        await app.sees("The moves that gave the values")
+
+
 async def test_monte_carlo_waits_for_the_end_and_has_its_own_yardstick():
     level = level_of("S.G", "[rewards]\nstep = -1\ngoal = -1")
     settings = {"algorithm": "monte-carlo", "gamma": 1, "epsilon_schedule": "constant"}

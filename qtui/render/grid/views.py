@@ -173,8 +173,15 @@ SWEEP_VIEWS = (
     *(view for view in VIEWS if view.wedges or view.splits or view.read is error),
     View("Exact answer", "V*", exact_with_ties, is_exact=True),
 )
+# Value iteration follows no policy. Its arrows are greedy in the values of the sweep before.
+VALUE_ITERATION_VIEWS = (
+    SWEEP_VIEWS[0]._replace(title="Values, and the moves that gave them"),
+    SWEEP_VIEWS[1]._replace(title="The moves that gave the values"),
+    *SWEEP_VIEWS[2:],
+)
 
 
 def views_of(trainer: Trainer) -> tuple[View, ...]:
-    views, own = (SWEEP_VIEWS, ()) if trainer.sweeper else (VIEWS, (OWN_VALUE,))
-    return (*views, *own, OWN_ERROR) if trainer.rule.on_policy else views
+    if trainer.sweeper:
+        return (*SWEEP_VIEWS, OWN_ERROR) if trainer.rule.on_policy else VALUE_ITERATION_VIEWS
+    return (*VIEWS, OWN_VALUE, OWN_ERROR) if trainer.rule.on_policy else VIEWS
