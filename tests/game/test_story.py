@@ -133,6 +133,20 @@ def test_no_goal_yet_is_dropped_at_once_when_turbo_makes_it_false():
     assert "creeps back" in session.story.line
 
 
+def test_a_first_goal_that_turbo_has_left_behind_is_not_told():
+    session = session_on("maze", 9353)
+    session.pace.turbo = True
+    session.collect()
+    session.timeline.forward(first_goal_of(trainer_on("maze", 9353)))
+    session.collect()
+    assert "Its first goal" in session.story.line
+    session.timeline.forward(session.trainer.steps + 10_000)
+    for _ in range(3):
+        session.collect()
+        assert "Its first goal" not in session.story.line
+        session.story.pass_time(READING)
+
+
 def test_pausing_keeps_the_line():
     session = session_on("tiny")
     line = watch(session)[-1].line

@@ -1,10 +1,11 @@
+import math
 import re
 
 import pytest
 
 from qtui.analysis.candidates import Candidate
 from qtui.analysis.remedies import Remedy, Search
-from qtui.game.session import reviewer
+from qtui.game.session import reviewer, story
 from qtui.render.palette import css
 from tests.helpers import level_of
 from tests.tui.driving import running
@@ -22,6 +23,15 @@ async def test_the_story_the_step_the_terms_and_the_sum_fit_beside_the_whole_maz
         await app.press("n")
         await app.sees(r"(?s)\(1,1\) explored.*old value +0\.000.*reward.*best next value.*Q ← ")
         assert app.app.screen.grid.size == (46, 18)
+
+
+@pytest.mark.parametrize("key", ["t", "+"])
+async def test_at_a_chosen_pace_solved_comes_with_the_verdict(monkeypatch, key):
+    monkeypatch.setattr(story, "READING", math.inf)  # The line before is never read.
+    async with running("tiny") as app:
+        await app.press(*key * (1 if key == "t" else 10), "space")
+        await app.sees("✓ Optimal")
+        assert "Solved!" in app.text
 
 
 async def test_each_label_stands_under_its_term_and_the_old_value_matches_its_cell():

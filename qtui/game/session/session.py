@@ -95,7 +95,9 @@ class Session:
         step, episode = self.hurrying_to or (0, 0)
         if trainer.steps >= step or trainer.episodes >= episode:
             self.hurrying_to = None
-        self.story.review(reviewer, is_stepping=self.is_stepping, is_walking=self.walk is not None)
+        self.story.review(
+            reviewer, self.pace, is_stepping=self.is_stepping, is_walking=self.walk is not None
+        )
         if reviewer.is_optimal and not trainer.has_sweeps_to_do:
             is_announced = self.story.beat >= Beat.OPTIMUM
             if is_announced and self.pace.is_automatic and not (self._has_walked or self.paused):

@@ -39,8 +39,14 @@ class Beat(IntEnum):
     TROUBLE = auto()
 
 
+NEWS = Beat.ARRIVAL, Beat.ROUTE, Beat.OPTIMUM
+
+
 class Story:
-    """It only reads the run. A line stays until it has been read, unless it stops being true."""
+    """It only reads the run. A line stays until it has been read, unless it stops being true.
+
+    Only the automatic pace waits for a reader. At any other, news is told at once or not at all.
+    """
 
     def __init__(self, timeline: Timeline[Trainer]) -> None:
         trainer = timeline.process
@@ -63,6 +69,7 @@ class Story:
     def forget(self) -> None:
         """For when the run changes other than by a step forward."""
         self._happened: dict[Beat, str] = {}
+        self._episode_of: dict[Beat, int] = {}  # For the lines that tell of one step.
         self._shown_for = 0.0
         self._shown_at: int | None = None
         if self._timeline.events:
@@ -75,8 +82,11 @@ class Story:
     def pass_time(self, seconds: float) -> None:
         self._shown_for += seconds
 
-    def review(self, reviewer: Reviewer, *, is_stepping: bool, is_walking: bool) -> None:
+    def review(
+        self, reviewer: Reviewer, pace: Pace, *, is_stepping: bool, is_walking: bool
+    ) -> None:
         trainer = self._timeline.process
+        self._drop_old_news(pace)
         self._note_last_step(is_stepping)
         self._note_verdict(reviewer)
         if self.beat is Beat.OPTIMUM and self.is_read and not is_walking:
@@ -85,7 +95,8 @@ class Story:
         beat = self._choose(lines, is_stepping)
         # Whoever is stepping reads at their own pace.
         may_change = self.is_read or is_stepping or self.beat not in lines
-        if self._shown_at is None or (may_change and beat is not self.beat):
+        breaks_in = beat in NEWS and beat > self.beat and not pace.is_automatic
+        if self._shown_at is None or breaks_in or (may_change and beat is not self.beat):
             self.beat, self._shown_for, self._shown_at = beat, 0.0, trainer.steps
         self.line = lines[self.beat]
 
@@ -135,6 +146,16 @@ class Story:
             return Beat.LEARNING  # Which says what comes of the arrival.
         return latest
 
+    def _drop_old_news(self, pace: Pace) -> None:
+        """A step is news until an episode ends, or until it is read if the pace waits for that."""
+        for beat, episode in self._episode_of.items():
+            is_awaited = pace.is_automatic and beat is self.beat
+            if self._timeline.process.episodes > episode and not is_awaited:
+                self._happened.pop(beat, None)
+
+    def _note_step(self, beat: Beat, line: str) -> None:
+        self._happened[beat], self._episode_of[beat] = line, self._timeline.process.episodes
+
     def _note_last_step(self, is_stepping: bool) -> None:
         trainer = self._timeline.process
         if is_stepping:
@@ -144,10 +165,10 @@ class Story:
         if trainer.steps == self._origin or trainer.sweeper:
             return
         if self._is_pristine and (arrival := narration.first_arrival(trainer)):
-            self._happened[Beat.ARRIVAL] = arrival
+            self._note_step(Beat.ARRIVAL, arrival)
         is_awaited = self.beat is Beat.OPENING and self.is_read and self._is_pristine
         if (is_stepping or is_awaited) and (incident := narration.incident(trainer)):
-            self._happened[Beat.INCIDENT] = incident
+            self._note_step(Beat.INCIDENT, incident)
 
     def _note_verdict(self, reviewer: Reviewer) -> None:
         trainer, judge, verdict = self._timeline.process, reviewer.judge, reviewer.verdict
