@@ -118,7 +118,10 @@ class Printer:
                 glyphs[kinds == kind] = glyph
         for cell in layout.thin_walls:
             after[level.index_of(cell)] = "│"
-        for row in np.char.add(glyphs, after).reshape(level.shape).tolist():
+        # A column with a start in it is wider, to keep the S off its neighbour.
+        has_start = np.tile((after == "S").reshape(level.shape).any(axis=0), level.rows)
+        gap = np.where(has_start, np.where(kinds == Kind.WALL, "█", " "), "")
+        for row in np.char.add(np.char.add(glyphs, after), gap).reshape(level.shape).tolist():
             self.say("".join(row).rstrip())
 
 

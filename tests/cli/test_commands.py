@@ -28,8 +28,16 @@ def test_solve(command, command_json):
     ]
     assert (answer["reachable"], answer["shortest_path"], answer["values"][1][1]) == (True, 5, None)
     assert answer["start_value"] == answer["values"][2][0] == pytest.approx(0.7453, abs=1e-4)
-    assert "→ → → G\n↑ ██↑ H\n↑S← ← ←" in command("solve", "four-by-three")[1]
+    assert "→  → → G\n↑  ██↑ H\n↑S ← ← ←" in command("solve", "four-by-three")[1]
     assert command("solve", "four-by-three", "--ascii")[1].isascii()
+
+
+def test_solve_prints_no_value_for_a_cliff(command, command_json):
+    for flags, start in ([], "−13.000"), (["--sweeps", 2], "−2.000"):
+        rows = [line.split() for line in command("solve", "cliff", *flags)[1].splitlines()]
+        assert [start, *"C" * 10, "0.000"] in rows
+    assert "→  → → → → → → → → → → ↓\n↑S C C C C C C C C C C G" in command("solve", "cliff")[1]
+    assert command_json("solve", "cliff")["values"][3] == [-13, *[0] * 11]
 
 
 def test_solve_says_when_there_is_no_answer(command_json):

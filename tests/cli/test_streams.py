@@ -42,7 +42,7 @@ def test_only_what_cannot_be_encoded_is_changed():
     Path("a.txt").write_text('+++\nname = "é迷"\n+++\nS.G', encoding="utf-8")
     text = printed("solve a.txt", "cp1252")
     assert text.startswith("é\\u8ff7, 1×3")
-    assert "\n>S> G\n" in text
+    assert "\n>S > G\n" in text
     assert "-13.000" in printed("solve cliff", "cp1252")
 
 

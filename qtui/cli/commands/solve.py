@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from argparse import Namespace
 
+import numpy as np
+
 from qtui.analysis.candidates import mend_for
 from qtui.analysis.diagnosis import flaw_words
 from qtui.analysis.evaluating import Evaluation
@@ -22,6 +24,7 @@ from qtui.cli.output import (
     progress_bar,
 )
 from qtui.cli.output_files import Failures, check_outputs
+from qtui.worlds.grid.tiles import Kind
 from qtui.worlds.world import Solution
 
 MEND_SECONDS = 3.0
@@ -80,7 +83,7 @@ def _print_answer(out: Printer, solution: Solution, caption: str) -> None:
     world = solution.world
     if caption:
         out.say(caption + "\n")
-    out.numbers(solution.values)
+    _print_values(out, solution)
     if caption:
         out.arrows(world, solution.is_best)
     else:
@@ -90,3 +93,11 @@ def _print_answer(out: Printer, solution: Solution, caption: str) -> None:
         out.say(f"Shortest path: {counted(solution.shortest_path, 'step')}")
     starts = "Value of the start" if world.has_one_start else "Mean value of the starts"
     out.say(f"{starts}: {decimal(solution.start_value, 6)}")
+
+
+def _print_values(out: Printer, solution: Solution) -> None:
+    """An ending is worth 0, as in the textbook. A cell that is never stood on has no value."""
+    world, kinds = solution.world, solution.level.kinds
+    has_value = world.is_open[world.opening_states] | np.isin(kinds, (Kind.GOAL, Kind.HOLE))
+    gaps = np.select([np.isnan(solution.values), kinds == Kind.CLIFF], ["#", "C"], "·")
+    out.numbers(np.where(has_value, solution.values, np.nan), gaps)
