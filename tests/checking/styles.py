@@ -107,6 +107,7 @@ for episode in range({episodes}):
             break
 """  # noqa: E501
 OWN_LEVEL = level_of("S...\n....\n...G", "[rewards]\nstep = -1\nbump = -1\ngoal = 10")
+TAXI = "next(each for each in gym.registry if each.startswith('Taxi-v'))"
 
 # The old interface: four values from a step, and the time limit in `info`.
 OLD_GYM = {

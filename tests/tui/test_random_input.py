@@ -12,7 +12,7 @@ from textual.screen import Screen
 
 import qtui.tui
 from qtui.tui.dialogs.asking import Question
-from tests.checking.styles import OWN_LEVEL, script
+from tests.checking.styles import OWN_LEVEL, TAXI, script
 from tests.duellist import Duellist
 from tests.tui.driving import MOUSE, running, watching
 
@@ -79,6 +79,7 @@ VISITS = [
     ("DuelScreen", at_the_end_of_a_duel, 20),
     ("ScriptScreen", running_script("observed", **OVERFLOWS), 60),
     ("ScriptScreen", running_script("agent", **CRASHES), 60),
+    ("ScriptScreen", running_script("array", world=TAXI, ahead="np.argmax(row)"), 80),
     ("HelpScreen", by_keys("?"), 8),
     ("Question", by_keys("e", "right", "space", "q"), 8),
     ("Prompt", by_keys("e", "R"), 10),

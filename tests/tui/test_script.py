@@ -11,7 +11,7 @@ from qtui.checking.results import Correction, Finding
 from qtui.game.script_run import follower
 from qtui.tui.readouts.script import finding_lines
 from tests.checking.correct import SCRIPTS
-from tests.checking.styles import OWN_LEVEL, script, written
+from tests.checking.styles import OWN_LEVEL, TAXI, script, written
 from tests.helpers import PATIENCE
 from tests.tui.driving import watching
 
@@ -229,3 +229,38 @@ async def test_other_entries_that_change_are_counted_in_words():
     async with watching(script("agent", nested_entry="s][a - 1"), paused=True) as app:
         await app.press("n")
         await app.sees("stays at 0.000; 1 other entry changed")
+
+
+@pytest.mark.parametrize("keys", [["r"], ["o", "r", "o"], ["w", "r"], ["up", "r"]])
+async def test_a_world_with_situations_can_be_run_again(keys):
+    async with watching(script("array", world=TAXI), paused=True) as app:
+        await app.press("n")
+        await app.sees("⚑")
+        await app.until(lambda: app.app.screen.situation)
+        script("array")
+        await app.press(*keys)
+        await app.sees(r"CliffWalking[\s\S]*▼")
+
+
+@pytest.mark.parametrize("keys", [["home"], ["B"], ["b", "b"]])
+async def test_step_0_has_the_world_and_the_table_as_it_began(keys):
+    table = "np.full((500, 6), 7.0)"
+    async with watching(script("array", world=TAXI, table=table), paused=True) as app:
+        await app.press("n", "n")
+        await app.sees("Step 2 ")
+        await app.press(*keys)
+        await app.sees(r"Taxi[\s\S]*Step 0 [\s\S]*Table Q ")
+        assert "⚑" in app.text
+        assert (app.app.screen.playback.trainer.agent.q == 7).all()
+
+
+@pytest.mark.parametrize(("level", "picture"), [(OWN_LEVEL, "★"), (None, "Its table")])
+async def test_step_0_does_not_show_a_table_that_was_first_seen_after_an_update(level, picture):
+    async with watching(script("observed", episodes="2"), level) as app:
+        await app.press("t")
+        await app.sees("Finished")
+        await app.press("home")
+        await app.sees(r"Step 0 [\s\S]*Table not seen until later")
+        await app.sees(picture)
+        assert "No table" not in app.text
+        assert not app.app.screen.playback.trainer.agent.q.any()

@@ -19,7 +19,7 @@ class Moment:
     def __init__(self) -> None:
         self.steps = self.episodes = 0  # Episodes that have finished.
         self.episode_steps, self.episode_return = 0, 0.0
-        self.is_rewarded = False
+        self.is_rewarded = self.is_observed = False
         self.environment: Environment | None = None
         self.tables: dict[str, Table] = {}
         self.visits: Counter[tuple[Key, Key]] = Counter()
@@ -44,6 +44,11 @@ class Moment:
         """How many its tables and counts hold."""
         rows = (row for table in self.tables.values() for row in table.rows.values())
         return sum(map(len, rows)) + len(self.visits)
+
+    def is_set_up_by(self, happening: Happening) -> bool:
+        """Whether this was so before the first step. `observe` shows a table once it is updated."""
+        is_start = isinstance(happening, TableFound) and not self.is_observed
+        return not self.steps and (is_start or isinstance(happening, Environment))
 
     def hear(self, happening: Happening) -> None:
         match happening:

@@ -105,7 +105,7 @@ class Playback:
                     self.reviewer.forget_verdict()  # It may have changed the table since.
                 case Observing():
                     head = Moment()
-                    head.environment = self.tape.head.environment
+                    head.environment, head.is_observed = self.tape.head.environment, True
                     self.tape, self.at = Tape(head), 0
                 case _:
                     self.tape.record(item)

@@ -71,7 +71,7 @@ class Tape:
         reel = self.reels[self._index_at(step)]
         moment = reel.start.copy()
         for happening in reel.happenings:
-            if moment.steps == step:
+            if moment.steps == step and not moment.is_set_up_by(happening):
                 break
             moment.hear(happening)
         return moment

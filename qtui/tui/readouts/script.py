@@ -64,8 +64,13 @@ def count_lines(playback: Playback, width: int) -> list[Line]:
             [("γ ", MUTED), "?" if gamma is None else fraction(gamma)],
             width,
         ),
-        _named("Table", table) if table else [("No table found yet", MUTED)],
+        _named("Table", table) if table else _no_table(playback),
     ]
+
+
+def _no_table(playback: Playback) -> Line:
+    is_later = playback.tape.head.tables
+    return [("Table not seen until later" if is_later else "No table found yet", MUTED)]
 
 
 def _named(name: str, value: str) -> Line:
@@ -157,7 +162,7 @@ def table_lines(playback: Playback, width: int, height: int) -> list[Line]:
     """For where there is no map: the page of the table that holds the last step's state."""
     moment, actions = playback.moment, list(playback.reading.actions)
     if not (table := moment.tables.get(playback.puppet.table or "")):
-        return [[("No table found yet", MUTED)]]
+        return [_no_table(playback)]
     states, rows = list(table.rows), max(1, height - 1)
     here = moment.last.state if moment.last and playback.is_slow else None
     top = states.index(here) // rows * rows if here in table.rows else 0

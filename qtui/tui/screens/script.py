@@ -149,6 +149,9 @@ class ScriptScreen(RunScreen):
     def draw_picture(self) -> None:
         if self.playback.puppet.has_map and self.grid.size:
             super().draw_picture()
+        else:  # The world may be another than when it was last drawn.
+            trainer = self.playback.trainer
+            self.situation = self.spotlight.on(trainer.world, trainer.agent.now.state, is_slow=True)
         self.side.draw_counts(self.playback)
 
     def add_agent(self, scene: Scene) -> None:
@@ -184,7 +187,7 @@ class ScriptScreen(RunScreen):
         """A small screen has room for the picture and one other thing that matters."""
         playback, is_roomy = self.playback, self.has_class("roomy")
         puppet, has_alert = playback.puppet, bool(playback.finding or self._has_crash_to_show)
-        is_pictured = bool(puppet.has_map or puppet.table) and not self._shows_output
+        is_pictured = bool(puppet.has_map or playback.tape.head.tables) and not self._shows_output
         has_output = bool(playback.follower.printout.lines) and (is_roomy or not has_alert)
         self.set_class(is_pictured, "pictured")
         self.grid.display = is_pictured and puppet.has_map
