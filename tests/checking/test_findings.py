@@ -207,12 +207,13 @@ def test_an_observed_table_has_the_scripts_own_name():
     assert (found.what.startswith("`scores` holds"), found.line) == (True, 2)
 
 
-def test_the_mend_for_ties_comes_first_and_can_be_pasted():
+def test_faded_exploring_comes_before_ties_whose_mend_can_be_pasted():
     slots = SPARSE | {"epsilon": "1", "decay": "epsilon *= 0.3", "episodes": "600"}
     result = checked("array", **slots)
-    assert faults(result) == ["first-tie", "exploration-faded"]
+    assert faults(result) == ["exploration-faded", "first-tie"]
+    assert [each.step for each in result.findings] == [None, None]
     assert "a discounted reward of 0, where the best policy gets 0.59." in result.findings[0].what
-    fair = result.findings[0].mend.partition("np.argmax(Q[s]), write ")[2].rstrip(".")
+    fair = result.findings[1].mend.partition("np.argmax(Q[s]), write ")[2].rstrip(".")
     assert checked("array", **slots | {"greedy": f"np.random.seed(rng.integers(999)) or {fair}"}).ok
 
 

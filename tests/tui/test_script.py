@@ -264,3 +264,13 @@ async def test_step_0_does_not_show_a_table_that_was_first_seen_after_an_update(
         await app.sees(picture)
         assert "No table" not in app.text
         assert not app.app.screen.playback.trainer.agent.q.any()
+
+
+async def test_it_stops_on_faded_exploring_before_the_ties_that_follow_from_it():
+    slots = {"epsilon": "1", "decay": "epsilon *= 0.005", "plain_greedy": "row.index(max(row))"}
+    path = script("agent", old_world="side=6, cost=0, cap=20", episodes="60", **slots)
+    async with watching(path) as app:
+        await app.press("t")
+        await app.sees(r"Fault: exploration-faded \(line \d+\)")
+        await app.press("f")
+        await app.sees(r"Fault: first-tie \(line \d+\)")

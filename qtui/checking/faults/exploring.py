@@ -22,7 +22,6 @@ class Habits:
 
     def __init__(self) -> None:
         self._windows: defaultdict[tuple[Place | None, int], Window] = defaultdict(Counter)
-        self._first_tie: int | None = None
 
     def see(self, step: Step, row: list[float], actions: list[Key]) -> None:
         if step.action not in actions or step.overrun == "terminated":
@@ -35,7 +34,6 @@ class Habits:
         if ties == len(row):
             window["ties"] += 1
             window["firsts"] += action == 0
-            self._first_tie = self._first_tie or (None if action else step.number)
         else:
             window["strays"] += row[action] < top
             window["worse"] += len(row) - ties
@@ -65,22 +63,12 @@ class Habits:
         share = whole["firsts"] / max(1, whole["ties"])
         fair = whole["steps"] / whole["choices"]
         is_biased = whole["ties"] >= max(ENOUGH, whole["steps"] / 20) and share > (1 + 2 * fair) / 3
-        if is_biased:  # It comes first, for mending it is often enough.
-            what = (
-                f"Where all its values were equal it took the first action {percent(share)} of"
-                f" the time, where a fair choice takes it {percent(fair)}."
-            )
-            place = source.greedy_choice()
-            mend = _fair_choice(source.code_at(place) if place else "")
-            finding = Finding("first-tie", "note", what, mend, self._first_tie)
-            yield source.at(place, outcome.blame(finding, suffers and is_lost))
         has_floor = ended > 0.7 * FLOOR
-        if has_floor and is_biased:
-            return
         decay = source.decay()
         faded = next((at for at, w in windows if at > 4 and _randomness(w) < 0.1), None)
         has_faded = ended < 0.08 and (decay or (began > 0.5 and late["firsts"] > late["ties"] / 2))
-        if faded and has_faded and (suffers or (ended < 0.02 and 2**faded < outcome.steps / 50)):
+        is_early = faded and ended < 0.02 and 2**faded < outcome.steps / 50
+        if faded and has_faded and (suffers or is_early) and not (has_floor and is_biased):
             what = (
                 f"By step {min(2**faded, outcome.steps):,} of {outcome.steps:,} it had all but"
                 f" stopped exploring. By the end about {percent(ended)} of its steps were random."
@@ -90,6 +78,15 @@ class Habits:
             )
             finding = Finding("exploration-faded", "note", what, mend)
             yield source.at(decay, outcome.blame(finding, suffers))
+        if is_biased:  # It has no step, for any one of them may have been a random choice.
+            what = (
+                f"Where all its values were equal it took the first action {percent(share)} of"
+                f" the time, where a fair choice takes it {percent(fair)}."
+            )
+            place = source.greedy_choice()
+            mend = _fair_choice(source.code_at(place) if place else "")
+            finding = Finding("first-tie", "note", what, mend)
+            yield source.at(place, outcome.blame(finding, suffers and is_lost))
 
     def last_randomness(self) -> float:
         """Where it had a best action. Ties say nothing of ε, for they may be broken at random."""
