@@ -10,6 +10,7 @@ from qtui.base.errors import InputError
 from qtui.base.text import counted
 from qtui.checking.faults.choosing import Choices
 from qtui.checking.faults.crashes import crash
+from qtui.checking.faults.endings import Endings
 from qtui.checking.faults.episodes import OBSERVE, Episodes
 from qtui.checking.faults.exploring import Habits
 from qtui.checking.faults.mistakes import CUT_OFF, mistakes_in
@@ -46,7 +47,7 @@ class Examiner:
         self.tables: dict[str, Evidence] = {}
         self.runs: list[Evidence] = []  # All that have been seen to change, oldest first.
         self._episodes, self._habits = Episodes(), Habits()
-        self._omissions, self._choices = Omissions(), Choices()
+        self._omissions, self._choices, self._endings = Omissions(), Choices(), Endings()
         self._tally = records.Tally(0, 0, [])
         self._actions: list[Key] = []
         self._leaders: list[Evidence] = []
@@ -54,8 +55,13 @@ class Examiner:
     def hear(self, record: Record) -> None:
         match record:
             case Step():
+                self._endings.see(record)
                 self._see(self._episodes.see(record, self._is_observed))
+            case records.Skimmed():
+                self._endings.skim(record)
             case records.Changed(changes):
+                for name, entries in changes.items():
+                    self._endings.see_changes(self.tables[name].table, entries)
                 self._apply(changes)
             case records.TableFound(name, number_type, entries):
                 self.tables[name] = Evidence(Table(name, number_type), self._is_observed)
@@ -148,7 +154,11 @@ class Examiner:
         if omission and (omission.id in ("table-reset", "stale-done") or not has_fault):
             return [omission, *(each for each in findings if each.id != "unexplained")]
         choice = self._choices.finding(self._actions, inferred, self._tally, self.source)
-        return [*findings, choice] if choice and not has_fault else findings
+        ending = None
+        if self._is_observed and is_finished:
+            found = self.world_for(main)
+            ending = self._endings.finding(latest, found and found[0], self._tally, self.source)
+        return findings if has_fault else [*findings, *filter(None, [choice, ending])]
 
     def _apply(self, changes: records.Changes) -> None:
         for name, entries in changes.items():

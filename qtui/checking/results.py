@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 from qtui.base.text import brief, counted, printable
 
 ROUNDING = 1e-9  # A smaller error in a value is only that of the arithmetic.
+NO_ENDING = "no-ending"
 
 
 class Correction(NamedTuple):
@@ -78,7 +79,11 @@ class Result:
     @property
     def doubt(self) -> str:
         """Why finding no fault is not enough, if it is not."""
-        if self.optimal or not self.ok:
+        if not self.ok:
+            return ""
+        if any(finding.id == NO_ENDING for finding in self.findings):
+            return "no episode showed an ending"
+        if self.optimal:
             return ""
         return f"its policy {'could not be judged' if self.optimal is None else 'is not optimal'}"
 

@@ -19,6 +19,7 @@ from qtui.checking.scripts.records import Key, Place, Step, Tally
 
 FEW, MANY = 3, 20
 LONG = 900  # Steps in an episode.
+SKIPS_ENDING = "It learns nothing from the step that ends an episode."
 
 
 def is_blank(table: Table, but_for: tuple[Key, Key] | None = None) -> bool:
@@ -161,7 +162,7 @@ def _skipped_ending(
         return None
     step = firsts.get("skipped gain", firsts["skipped"])
     what = (
-        f"It learns nothing from the step that ends an episode. When {move_words(step)} for a"
+        f"{SKIPS_ENDING} When {move_words(step)} for a"
         f" reward of {brief(step.reward)}, {entry_words(step.state, step.action)} did not change."
     )
     mend = "Update on that step too, with the reward as the target, and only then leave the loop."

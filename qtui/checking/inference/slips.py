@@ -6,7 +6,7 @@ import ast
 import re
 
 from qtui.checking.inference.source import REWARD, Source, has, last_part, names_stored
-from qtui.checking.inference.structure import ENDED, STEP, Loop
+from qtui.checking.inference.structure import ENDED, OBSERVE, STEP, Loop
 from qtui.checking.scripts.records import Place
 
 
@@ -15,7 +15,7 @@ def stale_flag(source: Source) -> tuple[Place, str] | None:
     for file, outer in source.walk():
         lines = outer.body if isinstance(outer, Loop) else []
         for loop in lines:
-            if not (isinstance(loop, ast.While) and has(rf"{STEP}|observe\(", loop)):
+            if not (isinstance(loop, ast.While) and has(f"{STEP}|{OBSERVE}", loop)):
                 continue
             cleared = set().union(*(names_stored(each) for each in lines if each is not loop))
             for name in sorted(names_stored(loop) - cleared):

@@ -24,7 +24,7 @@ BLANK = r"\b(zeros|ones|full|defaultdict)\(|^[\[{]"
 RANDOM = r"\b(rand|randn|random|uniform|normal)\("
 LEAST = r"argmin|idxmin|index\(min\(|\bmin\(.*key=|== [\w.\[\], ]*min\("
 COUNTS = r"(?i:count|visit|tried|seen)|^N(_?sa)?$"
-STEP, RESET = r"\.step\(", r"\.reset\("
+STEP, RESET, OBSERVE = r"\.step\(", r"\.reset\(", r"observe\("
 NEAR = 10  # Lines.
 Loop = ast.For | ast.While
 
@@ -59,10 +59,10 @@ def made_for_one_episode(source: Source, table: str, is_blank: bool) -> Place | 
     return None
 
 
-def exit_before_update(source: Source, table: str) -> Place | None:
+def exit_before_update(source: Source, table: str, is_observed: bool = False) -> Place | None:
     """An `if` that keeps an episode's last step from the update."""
-    for file, loop in _step_loops(source):
-        has_stepped = False
+    for file, loop in _step_loops(source, OBSERVE if is_observed else STEP):
+        has_stepped = is_observed  # A world of its own may step in any way.
         for index, line in enumerate(loop.body):
             if _writes(line, table) and not isinstance(line, ast.If):
                 break
@@ -245,12 +245,12 @@ def passes_unnamed(source: Source, number: float) -> bool:
     return False
 
 
-def _step_loops(source: Source) -> Iterator[tuple[str, Loop]]:
+def _step_loops(source: Source, step: str = STEP) -> Iterator[tuple[str, Loop]]:
     """The innermost ones."""
     for file, loop in source.walk():
-        if isinstance(loop, Loop) and has(STEP, loop):
+        if isinstance(loop, Loop) and has(step, loop):
             inner = (each for each in ast.walk(loop) if each is not loop and isinstance(each, Loop))
-            if not any(has(STEP, each) for each in inner):
+            if not any(has(step, each) for each in inner):
                 yield file, loop
 
 
