@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -66,7 +67,7 @@ class Result:
     gamma: float | None = None
     action_order: str | None = None
     optimal: bool | None = None  # None without a world to judge by.
-    value_error: float | None = None
+    value_error: float | None = None  # Infinite if its values have overflowed.
     table: str | None = None
     steps: int | None = None
     episodes: int | None = None
@@ -89,7 +90,9 @@ class Result:
 
     def as_json(self) -> dict[str, Any]:
         findings = [finding.as_json() for finding in self.findings]
-        return {"file": self.file, "ok": self.ok} | asdict(self) | {"findings": findings}
+        error = None if self.value_error == math.inf else self.value_error  # JSON has no infinity.
+        fields = asdict(self) | {"findings": findings, "value_error": error}
+        return {"file": self.file, "ok": self.ok} | fields
 
     def __str__(self) -> str:
         faults = sum(finding.severity == "fault" for finding in self.findings)
@@ -127,6 +130,8 @@ class Result:
         policy = f"Its greedy policy is {'optimal' if self.optimal else 'not optimal'}"
         if self.value_error is None:
             return f"{policy}."
+        if math.isinf(self.value_error):
+            return f"{policy}, and its values have overflowed."
         if self.value_error < ROUNDING:
             return f"{policy}, and its values are exact."
         return f"{policy}, and its values are off by up to {brief(self.value_error)}."

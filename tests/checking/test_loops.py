@@ -1,5 +1,6 @@
 """Mistakes round the update: in the table, the loop and the choice of action."""
 
+import json
 from textwrap import indent
 
 import pytest
@@ -218,3 +219,15 @@ def test_a_maximum_that_leaves_actions_out_with_no_mask_gets_a_note():
     result = Checker().file(written(room(PLAIN.replace("Q[s2]", "Q[s2][:3]"))))
     assert (result.ok, result.rule) == (True, "q-learning")
     assert "leaves some actions out" in finding(result, "unexplained").what
+
+
+@pytest.mark.parametrize("update", ["old * 1e30 + 1e30", "-abs(old) * 1e99 - 1e99", "1e999 * 0"])
+def test_values_that_overflow_are_given_no_size(update):
+    result = checked("observed", update=update, epsilon="1")
+    assert "and its values have overflowed." in str(result)
+    assert json.loads(json.dumps(result.as_json(), allow_nan=False))["value_error"] is None
+
+
+def test_an_action_barred_by_minus_infinity_is_no_overflow():
+    result = checked("observed", blank="(-1e999 if (y, a) == (0, 'up') else 0.0)", epsilon="0")
+    assert result.value_error < 20

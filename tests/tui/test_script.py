@@ -274,3 +274,20 @@ async def test_it_stops_on_faded_exploring_before_the_ties_that_follow_from_it()
         await app.sees(r"Fault: exploration-faded \(line \d+\)")
         await app.press("f")
         await app.sees(r"Fault: first-tie \(line \d+\)")
+
+
+@pytest.mark.parametrize(
+    ("value", "legend", "cell"),
+    [("inf", "max Q .* ∞", "∞"), ("-inf", "max Q +−∞", "−∞"), ("1e200", r"1e\+200", "…")],
+)
+async def test_values_that_run_away_are_shown_as_they_are(value, legend, cell):
+    path = script("observed", episodes="3")
+    rest = "-9 if a == 'up' else -8" if value != "-inf" else "float('-inf')"
+    ruin = f"q.update({{((0, 1), a): {rest} for a in MOVES}})\nq[(0, 1), 'up'] = float('{value}')"
+    async with watching(written(f"{path.read_text()}{ruin}"), OWN_LEVEL) as app:
+        await app.press("t")
+        await app.sees("Finished")
+        await app.sees(legend)
+        await app.press("up", "up", "up", "left", "left", "left", "right")
+        await app.sees(f"↑ +{cell} ")
+        assert "e+100" not in app.text

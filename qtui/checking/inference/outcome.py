@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -50,8 +51,12 @@ def outcome_of(q: Floats, world: World, actions: list[Key], gamma: float, tally:
     """`actions` gives the script's name for each of the world's."""
     judge = judge_of(world, gamma)
     solution = judge.solution
-    q = np.nan_to_num(q, posinf=1e300, neginf=-1e300)
-    error = value_error(q, solution)
+    # An infinity or NaN beside a number may be a mask, but not as the best of a row.
+    has_overflowed = not np.isfinite(
+        np.fmax.reduce(q[world.is_reachable & world.is_open], axis=1)
+    ).all()
+    q = np.nan_to_num(q, posinf=1e300, neginf=-1e300)  # Only to tell which action it prefers.
+    error = math.inf if has_overflowed else value_error(q, solution)
     if judge.matches(q):
         return Outcome(tally.steps, judge.flaw is None, error)
     tried, cut = np.zeros((2, *q.shape))

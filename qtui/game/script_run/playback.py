@@ -101,7 +101,7 @@ class Playback:
                 case Reading():
                     self._take(item)
                 case Ended():
-                    self.ended = item
+                    self.ended, self.changes = item, self.changes + 1
                     self.reviewer.forget_verdict()  # It may have changed the table since.
                 case Observing():
                     head = Moment()

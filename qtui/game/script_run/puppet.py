@@ -25,7 +25,6 @@ from qtui.worlds.grid.level import Level
 from qtui.worlds.grid.tiles import Kind
 
 NOWHERE = Level.from_kinds(np.array([[Kind.START, Kind.GOAL]]))  # Holds the counts, unseen.
-HUGE = 1e100  # Stands for what has overflowed.
 FAINT = 0.001  # A smaller change may not show in the digits.
 AHEAD = {"sarsa": "next taken", "expected-sarsa": "mean next", "double-q": "next"}
 
@@ -80,7 +79,7 @@ class Puppet:
             with suppress(InputError):  # An endless level has no answer at γ = 1.
                 self.trainer.configure(self.trainer.given.but(gamma=reading.gamma))
         agent = self.trainer.agent
-        agent.q[:], agent.visits[:] = np.nan_to_num(q, nan=-HUGE).clip(-HUGE, HUGE), 0
+        agent.q[:], agent.visits[:] = q, 0
         for (state, action), count in moment.visits.items():
             if (index := state_in(world, state)) is not None and action in order:
                 agent.visits[index, order.index(action)] = count

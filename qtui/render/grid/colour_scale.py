@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qtui.base.arrays import Floats, Ints
+from qtui.base.arrays import Floats, Ints, top_values
 from qtui.render.grid.scene import Scene
 from qtui.render.grid.views import View
 from qtui.render.palette import SHADES, Quantity
@@ -21,12 +21,15 @@ class ColourScale(NamedTuple):
     knots: Floats  # Rising values,
     places: Floats  # and where each lies on the ramp, from 0 to 1.
     quantity: Quantity = Quantity.VALUE
+    overflows: tuple[bool, bool] = False, False  # Whether its ends stand for −∞ and ∞ too.
 
     @classmethod
     def fitted(cls, scene: Scene, view: View) -> ColourScale | None:
         layer = view.read(scene, scene.world.sample)
         if (values := layer.value) is None:
             return None
+        tops = values if layer.by_action is None else top_values(layer.by_action)
+        overflows = (False, False) if view.is_exact else (-np.inf in tops, np.inf in tops)
         shows_actions = view.wedges or view.splits or scene.world.layout.is_table
         if shows_actions and layer.by_action is not None:
             values = layer.by_action[np.isfinite(values)].ravel()
@@ -40,12 +43,13 @@ class ColourScale(NamedTuple):
         # The brightest colours are kept for when the goal's reward has really arrived.
         top = scene.world.optimistic_value if view.quantity is Quantity.VALUE else 0.0
         if len(knots) == 1 and 0 < top <= knots[0]:  # All that it knows is as good as can be.
-            return cls(knots, np.ones(1), view.quantity)
+            return cls(knots, np.ones(1), view.quantity, overflows)
         if top > knots[-1]:
             ranks *= 1 - 0.6 * (top - knots[-1]) / (top - knots[0])
             knots, ranks = np.append(knots, top), np.append(ranks, 1.0)
-        sizes = (knots - knots[0]) / (knots[-1] - knots[0] or 1)
-        return cls(knots, BY_RANK * ranks / (ranks[-1] or 1) + (1 - BY_RANK) * sizes, view.quantity)
+        sizes = knots / 2 - knots[0] / 2  # Halved, as the whole range may overflow.
+        places = BY_RANK * ranks / (ranks[-1] or 1) + (1 - BY_RANK) * sizes / (sizes[-1] or 1)
+        return cls(knots, places, view.quantity, overflows)
 
     def shades(self, values: Floats) -> Ints:
         places = np.interp(np.nan_to_num(values), self.knots, self.places)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 from qtui.base.text import brief
@@ -61,7 +62,7 @@ def write_legend(
         for line in wrapped(prices, width - needed - GAP, 1):
             _write_prices(canvas, y, width - _length(line), line, palette)
             width -= _length(line) + GAP
-    if scale and len(scale.knots) == 1:
+    if scale and len(scale.knots) == 1 and not any(scale.overflows):
         _write_only_value(canvas, width, meaning, scale, palette)
     elif scale:
         _write_scale(canvas, width, meaning, scale, palette)
@@ -88,7 +89,8 @@ def _write_prices(canvas: Canvas, y: int, x: int, line: list[Price], palette: Pa
 
 
 def _ends(scale: ColourScale) -> tuple[str, str]:
-    low, high = scale.value_at(0), scale.value_at(1)
+    low = -math.inf if scale.overflows[0] else scale.value_at(0)
+    high = math.inf if scale.overflows[1] else scale.value_at(1)
     digits = 4 if brief(low, 2) == brief(high, 2) else 2
     return brief(low, digits), brief(high, digits)
 
@@ -123,7 +125,6 @@ def _write_scale(
     elif x >= 0 and x + length <= canvas.width and y >= 0:
         colours, bar = palette.ramps[scale.quantity][shades], (y, slice(x, x + length))
         canvas.paper[bar], canvas.ink[bar] = colours, palette.ink_on(colours)
-    if (
-        length >= 16 and brief(scale.value_at(0), 2) != middle
-    ):  # The scale is not linear, so its middle is labelled too.
+    # The scale is not linear, so its middle is labelled too.
+    if length >= 16 and brief(scale.value_at(0), 2) != middle and not any(scale.overflows):
         canvas.write(y, x + (length - len(middle)) // 2 - 1, f" {middle} ")
