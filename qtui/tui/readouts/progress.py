@@ -36,10 +36,15 @@ def title_line(name: str, facts: list[str], state: Line, width: int) -> Line:
     )
 
 
+def _rate_words(rate: float) -> str:
+    rate = float(f"{rate:.2g}")
+    return f"{brief(rate / 1e6, 2)}M" if rate >= 1e6 else brief(rate, 2)
+
+
 def pace_words(pace: Pace, paused: bool, measured: float | None = None) -> Line:
     speed = f"{counted(round(float(f'{pace.speed:.2g}')), 'step')}/s"
     if pace.turbo:
-        speed = f"turbo {brief(measured / 1e6, 2)}M steps/s" if measured and not paused else "turbo"
+        speed = f"turbo {_rate_words(measured)} steps/s" if measured and not paused else "turbo"
     state = ("Paused", "bold $warning") if paused else ("Learning", GOOD)
     return [state, (f" · {speed}{' (auto)' * pace.is_automatic}", MUTED)]
 
