@@ -12,6 +12,7 @@ from qtui.analysis.judge import Judge, Verdict
 from qtui.base.errors import InputError
 from qtui.base.jit import HEAVY
 from qtui.game.background import in_background
+from qtui.mdp.policy import Route
 from qtui.training.trainer import Trainer
 from qtui.worlds.world import Solution, World
 
@@ -89,6 +90,11 @@ class Reviewer:
     def is_optimal(self) -> bool:
         """Under slip a table can be optimal by the luck of a tie, which earns no praise."""
         return self.verdict is not None and self.verdict.optimal and not self.verdict.is_tied
+
+    @property
+    def route(self) -> Route | None:
+        """The greedy policy's, unless it rests on the luck of a tie."""
+        return self.verdict.route if self.verdict and not self.verdict.is_tied else None
 
     def is_current(self, trainer: Trainer) -> bool:
         return bool(self.failure) or (self._judged == trainer.steps and not self._judging)

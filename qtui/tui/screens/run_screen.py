@@ -38,8 +38,8 @@ class RunScreen(PacedScreen):
         scene = Scene(world, trainer, reviewer.judge, cursor=self.cursor)
         if view.is_exact and reviewer.solution:
             scene.add_route(reviewer.solution.route)
-        elif view.shows_route and reviewer.verdict and not trainer.has_sweeps_to_do:
-            scene.add_route(reviewer.verdict.route)
+        elif view.shows_route and not trainer.has_sweeps_to_do:
+            scene.add_route(reviewer.route)
         self.add_agent(scene)
         state = scene.figures[0].state if scene.figures else int(trainer.agent.now.state)
         scene.situation = self.situation = self.spotlight.on(world, state, is_slow=follows)

@@ -78,8 +78,8 @@ class RivalGrids(Horizontal):
         ):
             situation = spotlight.on(trainer.world, trainer.agent.now.state, is_slow=rivals.is_slow)
             scene = Scene(trainer.world, trainer, cursor=cursor, situation=situation)
-            if reviewer.verdict and not trainer.has_sweeps_to_do:
-                scene.add_route(reviewer.verdict.route)
+            if not trainer.has_sweeps_to_do:
+                scene.add_route(reviewer.route)
             if not trainer.sweeper:
                 scene.add_learner(grid.palette, is_slow=rivals.is_slow)
             is_figure = trainer.sweeper and MAP in rivals.experiment.measures
