@@ -42,10 +42,10 @@ def by_keys(*keys):
     return way_in
 
 
-def running_script(style, **slots):
+def running_script(style, level=OWN_LEVEL, **slots):
     @asynccontextmanager
     async def way_in(_, **options):
-        async with watching(script(style, episodes="500", **slots), OWN_LEVEL, **options) as user:
+        async with watching(script(style, episodes="500", **slots), level, **options) as user:
             await user.sees("Step [1-9]")
             yield user
 
@@ -79,7 +79,7 @@ VISITS = [
     ("DuelScreen", at_the_end_of_a_duel, 20),
     ("ScriptScreen", running_script("observed", **OVERFLOWS), 60),
     ("ScriptScreen", running_script("agent", **CRASHES), 60),
-    ("ScriptScreen", running_script("array", world=TAXI, ahead="np.argmax(row)"), 80),
+    ("ScriptScreen", running_script("array", None, world=TAXI, ahead="np.argmax(row)"), 80),
     ("HelpScreen", by_keys("?"), 8),
     ("Question", by_keys("e", "right", "space", "q"), 8),
     ("Prompt", by_keys("e", "R"), 10),
