@@ -119,6 +119,6 @@ def test_no_fault_earns_a_tick_only_with_an_optimal_policy(command):
             "✓ good.py: no fault found",
             "? short.py: no fault found, but its policy is not optimal",
             "? own.py: no fault found, but its policy could not be judged",
-            "3 files: 0 with a fault, and 2 more not shown to be optimal.",
+            "3 files: 0 with a fault, and 2 more in doubt.",
         ],
     )

@@ -13,8 +13,10 @@ async def test_a_blank_table_gets_no_credit_for_the_first_of_equal_moves():
     async with running("small-gridworld", settings={"algorithm": "policy-iteration"}) as app:
         await app.sees(f"(?s)No route yet, shortest 3.*{TIED}")
         assert "best −3.00" not in app.text
+        assert app.app.session.reviewer.route is None
         await app.press(*"NNNN")
         await app.sees("(?s)✓ Optimal.*Route 3 steps, shortest 3.*Reward −3.00, best −3.00")
+        assert app.app.session.reviewer.route.steps == 3
 
 
 async def test_an_endless_level_has_no_value_while_its_start_ties():

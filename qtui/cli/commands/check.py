@@ -81,7 +81,7 @@ def _print(out: Printer, results: Sequence[Result]) -> None:
     if len(results) > 1:
         faulty = sum(not result.ok for result in results)
         doubtful = sum(bool(result.doubt) for result in results)
-        more = f", and {doubtful:,} more not shown to be optimal" if doubtful else ""
+        more = f", and {doubtful:,} more in doubt" if doubtful else ""
         out.say(f"\n{counted(len(results), 'file')}: {faulty:,} with a fault{more}.")
 
 
