@@ -25,6 +25,7 @@ from qtui.tui.readouts.inspector import inspector_lines
 from qtui.tui.readouts.primer import primer_lines
 from qtui.tui.readouts.progress import progress_lines, reward_lines, verdict_lines
 from qtui.tui.readouts.update import NARROW, has_update
+from qtui.tui.readouts.watch_keys import watch_hints
 from qtui.tui.screens.keys import (
     COMMAND_KEY,
     FIGURE_KEY,
@@ -37,7 +38,7 @@ from qtui.tui.screens.keys import (
 from qtui.tui.screens.session_screen import SessionScreen
 from qtui.tui.widgets.commentary import BackupPanel, Commentary, StepPanel
 from qtui.tui.widgets.grid import Grid
-from qtui.tui.widgets.key_bar import BACK, COMMAND, HELP, SPEED, STEP, Hint
+from qtui.tui.widgets.key_bar import BACK, COMMAND, HELP, Hint
 from qtui.tui.widgets.run_charts import RunCharts
 from qtui.tui.widgets.settings_panel import SETTINGS_HINTS, SettingsPanel
 from qtui.tui.widgets.text import TextPanel
@@ -110,30 +111,7 @@ class WatchScreen(SessionScreen):
     def hints(self) -> Sequence[Hint]:
         if self.settings.display:
             return (*SETTINGS_HINTS, COMMAND, BACK, HELP)
-        has_situations = self.session.trainer.world.layout.situations > 1
-        sweeps = self.session.trainer.sweeper is not None
-        hints = (
-            *([BACK] if self.cursor else []),
-            *([Hint("f", "Fix", "screen.remedy")] if self.session.remedy else []),
-            Hint("space", "Go on" if self.session.paused else "Pause", "screen.pause"),
-            STEP if self.session.paused else SPEED,
-            *([Hint("N", "Sweep", "screen.episode")] if sweeps else []),
-            Hint("v", "View", "screen.view(1)"),
-            *([Hint("w", "What if", "screen.situation(1)")] if has_situations else []),
-            Hint("e", "Edit", "screen.edit"),
-            Hint("p", "Race", "screen.race"),
-            Hint("c", "Compare", "screen.compare"),
-            Hint("s", "Settings", "screen.settings"),
-            Hint("t", "Turbo", "screen.turbo"),
-            SPEED if self.session.paused else STEP,
-            Hint("g", "Walk", "screen.walk"),
-            Hint("z/Z", "Zoom", "screen.zoom(1)"),
-            Hint("C", "Charts", "screen.charts"),
-            Hint("o", "Open", "app.open"),
-            Hint("q", "Quit", "app.quit"),
-            HELP,
-        )
-        return [hint for hint in hints if not (sweeps and hint.label == "Charts")]
+        return watch_hints(self.session, has_cursor=bool(self.cursor))
 
     def draw_picture(self) -> None:
         super().draw_picture()
