@@ -1,6 +1,6 @@
 """Whole commands, on first use and later, beside their yardsticks: python -m tests.benchmarks.waits
 
-First use means that nothing is in numba's cache. Python's own bytecode is there, as on installing.
+First use means that no kernel is stored. Python's own bytecode is there, as on installing.
 """
 
 import compileall
@@ -54,6 +54,8 @@ def whole(command, cache):
 
 def commands():
     heading("Job", "First use, s", "Later, s", "× a tutorial's script on `tiny`")
+    used = empty_cache()
+    whole([*QTUI, "train", "labyrinth"], used)
     jobs = {
         f"`qtui {words}`": [*QTUI, *words.split()]
         for words in ("train tiny --episodes 500", "train maze")
@@ -61,8 +63,8 @@ def commands():
     for name, command in {**jobs, "500 episodes of `tiny` in Python": python(IN_PYTHON)}.items():
         rounds = []
         for _ in range(ROUNDS):
-            cache = empty_cache()
-            rounds.append([whole(each, cache) for each in (command, command, python(TUTORIAL))])
+            runs = (command, empty_cache()), (command, used), (python(TUTORIAL), used)
+            rounds.append([whole(*each) for each in runs])
         first, later, theirs = map(median, zip(*rounds, strict=True))
         row(name, f"{first:.2f}", f"{later:.2f}", f"{first / theirs:.1f}, {later / theirs:.1f}")
 
