@@ -65,7 +65,7 @@ def solve(
         if sweeps is not None:
             values = after_sweeps(world, gamma, sweeps, chances, report)
         elif chances is not None:
-            values = policy_values(world, gamma, chances, report)
+            values = policy_values(world, gamma, chances)
         else:
             return Solution(world, gamma, report)
         return Evaluation(world, gamma, values, caption_for(policy, sweeps))

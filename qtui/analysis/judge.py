@@ -73,7 +73,7 @@ class Judge:
         return (1 - tolerance) * self.best_chance - 1e-12
 
     def goal_chance(self, q: Floats) -> float:
-        return fate_of(q, self.world, self.cap, may_leap=True).goal
+        return fate_of(q, self.world, self.cap).goal
 
     def verdict(self, q: Floats) -> Verdict:
         value, matches = value_of(q, self.world.tables, self.solution.gamma), self.matches(q)

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 
 from qtui.base.arrays import Flags, Floats, any_of, top_values
 from qtui.base.errors import InputError, count_within
 from qtui.base.progress import Report, unheard
+from qtui.mdp.chain import chain_of, values_of
 from qtui.mdp.finite import Mdp
-from qtui.mdp.rounds import STEADY, in_rounds, is_lost_in_rounding
 from qtui.mdp.search import UNREACHED
 from qtui.mdp.tables import Tables, among
 
 MOST_SWEEPS, MOST_BACKUPS = 100_000, 500_000_000
-FEW_EQUATIONS, FEW_BACKUPS = 1000, 8_000_000  # numpy has done these before numba could load.
 
 
 def evenly_among(actions: Flags) -> Floats:
@@ -39,23 +36,16 @@ def after_sweeps(
     return values
 
 
-def policy_values(mdp: Mdp, gamma: float, policy: Floats, report: Report = unheard) -> Floats:
+def policy_values(mdp: Mdp, gamma: float, policy: Floats) -> Floats:
     """The solution of V = r + γ P V, which is 0 wherever the agent cannot act."""
-    rewards = _mean(mdp.looking_ahead(np.zeros(mdp.states), gamma), policy)
     values, unknown = np.zeros(mdp.states), mdp.is_open
     if gamma == 1:
-        values, unknown = _never_ending(mdp, policy, rewards)
-    tables, states = _following(mdp, policy), np.flatnonzero(unknown)
-    if len(states) <= FEW_EQUATIONS:
-        found = _at_once(among(tables, states), gamma, rewards[states])
-    elif 0 < gamma < STEADY ** (mdp.states / FEW_BACKUPS):  # The discount soon settles them.
-        return after_sweeps(mdp, gamma, math.ceil(math.log(STEADY, gamma)), policy, report)
-    else:
-        states = states[np.argsort(-mdp.steps_to(tables.is_goal)[states], kind="stable")]
-        found = in_rounds(among(tables, states), gamma, np.zeros(len(states), np.int16), report)
-    if found is None or is_lost_in_rounding(found, rewards):
+        values, unknown = _never_ending(mdp, policy)
+    tables = among(_following(mdp, policy), np.flatnonzero(unknown))
+    found = values_of(chain_of(tables, np.zeros(len(tables.reward), np.int16)), gamma)
+    if found is None:
         raise InputError(_unsettled(gamma))
-    values[states] = found
+    values[unknown] = found
     return values
 
 
@@ -69,19 +59,10 @@ def _following(mdp: Mdp, policy: Floats) -> Tables:
     return tables._replace(outcome=outcomes.reshape(-1, 1), chance=chance)
 
 
-def _at_once(tables: Tables, gamma: float, rewards: Floats) -> Floats | None:
-    matrix, onward = np.eye(len(rewards)), ~tables.terminated
-    moves = np.argwhere(onward)[:, 0], tables.next_state[onward]
-    np.subtract.at(matrix, moves, gamma * tables.chance[onward])
-    try:
-        return np.asarray(np.linalg.solve(matrix, rewards), np.float64)
-    except np.linalg.LinAlgError:
-        return None
-
-
-def _never_ending(mdp: Mdp, policy: Floats, rewards: Floats) -> tuple[Floats, Flags]:
+def _never_ending(mdp: Mdp, policy: Floats) -> tuple[Floats, Flags]:
     """At γ = 1: the values that are 0 or infinite, and which states are left to solve for."""
     tables, taken = mdp.tables, mdp.outcomes_of(policy > 0)
+    rewards = _mean(mdp.looking_ahead(np.zeros(mdp.states), 1), policy)
 
     def may_come_to(states: Flags) -> Flags:
         enters = states[tables.next_state] & ~tables.terminated

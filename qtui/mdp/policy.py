@@ -11,9 +11,9 @@ import numpy as np
 
 from qtui.base.arrays import Floats, Ints
 from qtui.base.jit import HEAVY, Kernel, jitable
+from qtui.mdp.chain import chain_of, toward, values_of
 from qtui.mdp.elimination import evaluate
 from qtui.mdp.finite import Mdp
-from qtui.mdp.rounds import in_rounds, is_lost_in_rounding
 from qtui.mdp.tables import (
     Tables,
     among,
@@ -25,7 +25,6 @@ from qtui.mdp.tables import (
 )
 
 MAX_PUSHES = 200_000_000
-SLIGHT = 1e-4  # Of the largest value. Rounds leave too few true digits in one that is smaller.
 
 
 class Ending(Enum):
@@ -91,7 +90,7 @@ def ceilings_of(q: Floats, tables: Tables, gamma: float, best_values: Floats) ->
 
     Each supposes that after any unlikely turn the walk goes on as well as can be.
     """
-    states, actions, kept = chain_of(q, tables)
+    states, actions, kept = part_visited(q, tables)
     for unlikely in 1e-2, 1e-5:
         found = evaluate(kept, gamma, actions, best_values[states], unlikely)
         ceiling = at_start(kept, found.values)
@@ -105,25 +104,24 @@ def _visited(q: Floats, tables: Tables, at_most: int) -> tuple[Ints, Ints]:
     return work.states[:count], work.actions[:count]
 
 
-def chain_of(q: Floats, tables: Tables) -> tuple[Ints, Ints, Tables]:
+def part_visited(q: Floats, tables: Tables) -> tuple[Ints, Ints, Tables]:
     """The states that the policy can come to, farthest first, with its actions and their tables."""
     states, actions = (each[::-1] for each in _visited(q, tables, len(q)))
     return states, actions.astype(np.int16), among(tables, states)
 
 
 def _by_equations(q: Floats, tables: Tables, gamma: float) -> float | None:
-    """None if they do not settle, or if the policy may both gain and lose for ever."""
-    states, actions, kept = chain_of(q, tables)
+    """None if rounding swamps them, or if the policy may both gain and lose for ever."""
+    states, actions, kept = part_visited(q, tables)
     # At γ = 1, the faintest chance may be the one way out of a trap, or into one.
     found = evaluate(kept, gamma, actions, np.zeros(len(states)), 1e-15 * (1 - gamma))
     value = at_start(kept, found.values)
     if found.had_room or not math.isfinite(value):
         return None if math.isnan(value) else value
-    values = in_rounds(kept, gamma, actions)
-    if values is None or is_lost_in_rounding(values, kept.reward):
-        return None
-    value = at_start(kept, values)
-    return value if abs(value) >= SLIGHT * np.abs(values).max() else None
+    # Its equations grow long on open ground, where scipy knows a better order to take them in.
+    chain = chain_of(kept, actions)
+    values = values_of(toward(chain, chain.reward != 0), gamma)
+    return None if values is None else at_start(kept, values)
 
 
 @jitable

@@ -2,7 +2,6 @@
 
 The parts are solving, evaluating, judging, commands and mazes.
 `mazes` also takes maps, each as one word: mazes "my.map --start 48,373 --goal 236,235"
-The first two need scipy as a yardstick: uv run --with scipy python -m tests.benchmarks.large
 """
 
 import sys
@@ -13,6 +12,8 @@ from pathlib import Path
 from statistics import geometric_mean
 
 import numpy as np
+from scipy.sparse import csr_array, eye_array
+from scipy.sparse.linalg import spsolve
 
 import qtui
 from qtui.base.jit import eagerly
@@ -46,8 +47,6 @@ OTHERS = [
 
 def sparse_moves(world):
     """For each open state and action, the chance of each next state, and the mean reward."""
-    from scipy.sparse import csr_array
-
     tables, count, index = world.tables, world.open_states, np.cumsum(world.is_open) - 1
     after, ends, paid = by_branch(world, tables.next_state, tables.terminated, tables.reward)
     chance = np.broadcast_to(world.chances, (world.states, *after.shape[1:]))[world.is_open]
@@ -63,9 +62,6 @@ def by_branch(world, *tables):
 
 
 def plain_policy_values(world, gamma, policy):
-    from scipy.sparse import csr_array, eye_array
-    from scipy.sparse.linalg import spsolve
-
     (onward, reward), count = sparse_moves(world), world.open_states
     moves = np.arange(len(reward))
     mixing = csr_array((policy[world.is_open].ravel(), (moves // world.actions, moves)))
@@ -74,9 +70,6 @@ def plain_policy_values(world, gamma, policy):
 
 def plain_policy_iteration(world, gamma):
     """From the shortest-path policy, `spsolve` until the policy holds still."""
-    from scipy.sparse import eye_array
-    from scipy.sparse.linalg import spsolve
-
     tables, states, count = world.tables, np.flatnonzero(world.is_open), world.open_states
     (onward, reward), first = sparse_moves(world), np.arange(count) * world.actions
     after, ends = by_branch(world, tables.next_state, tables.terminated)
@@ -163,7 +156,6 @@ def time_apart(trainer):
 def judging():
     """All that `qtui train` does but learn: solving, every check on the way, and the verdict."""
     heading("Until optimal", "Slip", "Steps", "Learning, s", "Judging, s", "Share")
-    open_field = replace(blank_level(101, 101), name="101×101 open field")
     cases = [
         (qtui.load_level("windy"), 0.1, {}),
         (qtui.load_level("windy"), 0.1, {"alpha": 0.9}),  # Too high for it ever to settle.
@@ -173,7 +165,7 @@ def judging():
         (qtui.load_level("labyrinth"), 0, {}),
         (generate(101, 101, "rooms", 3, 0.3), 0.2, {}),
         (generate(61, 61, "lake", 3), 0.2, {}),
-        (open_field, 0.2, {}),
+        (replace(blank_level(101, 101), name="101×101 open field"), 0.2, {}),
     ]
     for level, slip, given in cases:
         trainer = trainer_on(replace(level, slip=slip) if slip else level, 1, **given)
@@ -183,18 +175,25 @@ def judging():
         row(name, slip or 0, f"{trainer.steps:,}", *times)
 
 
+def open_field(side):
+    path = SCRATCH / f"field{side}.txt"
+    path.write_text(level_text(blank_level(side, side)))
+    return path
+
+
 def commands():
     """Whole commands whose real work is small, beside a plain solve of the same level."""
     heading("Command", "Seconds", "Times a plain solve")
     free = "--gamma 1 --reward step=0 --reward bump=0 --reward hole=0"
-    lake, maze, field = generated(301, "lake"), generated(301), SCRATCH / "field101.txt"
-    field.write_text(level_text(blank_level(101, 101)))
+    lake, maze, field = generated(301, "lake"), generated(301), open_field(101)
     for level, words in [
         (maze, "solve --policy random"),
         (lake, "solve --slip 0.2"),
         (generated(101, "lake"), f"solve --slip 0.2 {free}"),
         (field, "train --slip 0.2 --steps 3000000 --seed 1"),
         (field, "train --slip 0.2 --steps 3000000 --seed 1 --gamma 0.9"),
+        (open_field(201), "train --slip 0.2 --steps 10000000 --seed 1"),
+        (open_field(401), "train --slip 0.2 --steps 100000000 --seed 1"),
     ]:
         command, *flags = words.split()
         qtui_json(command, level, *flags)  # So that all is compiled.

@@ -9,15 +9,14 @@ from hypothesis import strategies as st
 import qtui
 from qtui.base.jit import eagerly
 from qtui.game.editing.editor import blank_level
-from qtui.mdp import elimination, fate
+from qtui.mdp import chain, elimination
 from qtui.mdp.evaluation import policy_values
-from qtui.mdp.fate import fate_of
 from qtui.mdp.policy import ceilings_of, value_of
 from qtui.mdp.solver import optimal_values
 from qtui.mdp.tables import among, at_start
 from qtui.worlds.compiling import world_of
 from qtui.worlds.grid.generate import generate
-from tests.helpers import LEFT, RIGHT, level_of
+from tests.helpers import LEFT, level_of
 from tests.strategies import furnished_levels, levels
 
 any_level = levels() | furnished_levels()
@@ -72,32 +71,24 @@ def test_short_of_room_a_value_is_still_found(gamma, monkeypatch):
     monkeypatch.setattr(elimination, "TERMS_EACH", 2)
     monkeypatch.setattr(elimination, "TERMS_SPARE", 20)
     monkeypatch.setattr(elimination._solve, "suited_to", lambda work: elimination._solve.plain)
-    monkeypatch.setattr("qtui.mdp.rounds.CHEAP", 0)
+    monkeypatch.setattr(chain, "FEW_STATES", 0)
     assert value_of(q, world.tables, gamma) == pytest.approx(expected, rel=1e-9)
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_a_leap_lands_where_the_steps_do(seed, monkeypatch):
-    level = level_of("\n".join(["S" + "." * 11, *["." * 12] * 10, "H" + "." * 10 + "G"]))
-    world = world_of(replace(level, slip=0.4))
-    q = any_table(world, seed)
-    monkeypatch.setattr(fate, "STRETCH", 60)
-    with eagerly():
-        stepped = fate_of(q, world, 3000)
-        monkeypatch.setattr(fate, "LONG", 0)
-        leapt = fate_of(q, world, 3000, may_leap=True)
-        for bar in stepped.goal * np.array([0.5, 0.999, 1.001, 5]):
-            assert (fate_of(q, world, 3000, bar).goal >= bar) == (stepped.goal >= bar)
-    assert leapt != stepped and leapt == pytest.approx(stepped, abs=2e-3)
-
-
-def test_there_is_no_leap_where_the_endings_come_all_at_once(monkeypatch):
-    world = world_of(level_of("S" + "." * 200 + "G", "slip = 0.5"))
-    q = np.eye(4)[[RIGHT] * world.states]
-    monkeypatch.setattr(fate, "STRETCH", 10)
-    monkeypatch.setattr(fate, "LONG", 0)
-    arrives = sum(math.comb(420, moves) for moves in range(201, 421)) / 2**420
-    assert fate_of(q, world, 420, may_leap=True).goal == pytest.approx(arrives)
+def test_short_of_room_a_free_trap_is_worth_nothing(monkeypatch):
+    """Pushing at the left wall, it can never leave that column."""
+    grid = "\n".join([*["." * 8] * 3, "....S...", *["." * 8] * 3, ".......G"])
+    level = level_of(grid, "slip = 0.5").with_rewards({"step": 0, "bump": 0})
+    world = world_of(level)
+    q = any_table(world, 0)
+    q[::8] = np.eye(4)[LEFT]
+    expected = at_start(world.tables, by_dense_equations(world, 1.0, q))
+    monkeypatch.setattr(elimination, "TERMS_EACH", 2)
+    monkeypatch.setattr(elimination, "TERMS_SPARE", 20)
+    monkeypatch.setattr(elimination._solve, "suited_to", lambda work: elimination._solve.plain)
+    monkeypatch.setattr("qtui.mdp.policy._push", None)  # Which only estimates.
+    assert 0 < expected < level.rewards.goal
+    assert value_of(q, world.tables, 1.0) == pytest.approx(expected, rel=1e-9)
 
 
 @pytest.mark.parametrize("depth", [3, 25])
@@ -120,13 +111,6 @@ def test_no_ceiling_is_below_the_value(level, seed, gamma):
         and max(rough, close) <= at_start(world.tables, best) + 1e-9
     )
     assert close - value <= 0.02 * np.abs(world.tables.reward).max() / (1 - gamma)
-
-
-@given(levels(), st.integers(0, 1000), st.floats(0, 1))
-def test_a_bar_on_the_chance_of_a_goal_changes_no_answer(level, seed, bar):
-    world = world_of(replace(level, slip=0.5))
-    q = any_table(world, seed)
-    assert (fate_of(q, world, 60, bar).goal >= bar) == (fate_of(q, world, 60).goal >= bar)
 
 
 @pytest.mark.parametrize(

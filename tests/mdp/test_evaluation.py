@@ -9,12 +9,11 @@ import numpy as np
 import pytest
 
 import qtui
-from qtui.base.jit import eagerly
-from qtui.mdp import evaluation, rounds
+from qtui.mdp import chain, evaluation
 from qtui.worlds.compiling import world_of
 from qtui.worlds.formats.writing import level_text
 from qtui.worlds.grid.generate import generate
-from tests.helpers import DOWN, LEFT, UP, level_of
+from tests.helpers import DOWN, LEFT, RIGHT, UP, level_of
 
 TOP_ROWS = [
     ("gridworld", "random", None, [3.3090, 8.7893, 4.4276, 5.3224, 1.4922]),
@@ -60,19 +59,10 @@ def by_dense_numpy(world, gamma, policy):
     return np.linalg.solve(identity - onward, rewards)
 
 
-WAYS = {
-    "at once": {},
-    "by sweeps": {"FEW_EQUATIONS": 0, "FEW_BACKUPS": 10**6},
-    "in rounds": {"FEW_EQUATIONS": 0, "FEW_BACKUPS": 1},
-    "in blended rounds": {"FEW_EQUATIONS": 0, "FEW_BACKUPS": 1, "CHEAP": 0, "FAINT": 0.01},
-}
-
-
-@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("few_states", [0, 1000], ids=["sparse", "dense"])
 @pytest.mark.parametrize("seed", range(12))
-def test_every_way_agrees_with_a_dense_solve(way, seed, monkeypatch):
-    for name, value in WAYS[way].items():
-        monkeypatch.setattr(evaluation if name.startswith("FEW") else rounds, name, value)
+def test_the_values_agree_with_those_from_backups(few_states, seed, monkeypatch):
+    monkeypatch.setattr(chain, "FEW_STATES", few_states)
     rng = np.random.default_rng(seed)
     level = generate(11, 13, ("maze", "rooms", "lake")[seed % 3], seed, rng.random())
     level = replace(level, slip=rng.choice([0, 0.2]))
@@ -80,38 +70,40 @@ def test_every_way_agrees_with_a_dense_solve(way, seed, monkeypatch):
     gamma, epsilon = (0.9, 0.999, 0.5, 0.0)[seed % 4], rng.choice([1, 0.1, 0.001])
     greedy = np.eye(world.actions)[rng.integers(world.actions, size=world.states)]
     policy = (1 - epsilon) * greedy + epsilon / world.actions
-    with eagerly():
-        found = evaluation.policy_values(world, gamma, policy)
+    found = evaluation.policy_values(world, gamma, policy)
     expected = by_dense_numpy(world, gamma, policy)
     assert found == pytest.approx(expected, abs=1e-9 * np.abs(expected).max())
 
 
 def walk_of_unit_steps(level):
     level = level.with_rewards({"step": -1, "bump": -1, "goal": -1})
-    reports = []
-    solution = qtui.solve(level, qtui.Settings(gamma=1), reports.append, policy="random")
-    return -solution.values, len(reports)
+    return -qtui.solve(level, qtui.Settings(gamma=1), policy="random").values
 
 
 def test_a_random_walk_along_a_corridor_takes_as_long_as_the_formula_says():
     """From the dead end of a corridor of n cells, it takes 2n(n + 1) steps."""
     bends = ["#" * 500 + ".", "." + "#" * 500]
     rows = ["S" + "." * 500, bends[0], "." * 501, bends[1], "." * 500 + "G"]
-    steps, reports = walk_of_unit_steps(qtui.load_level(rows))
-    assert steps[0, 0] == pytest.approx(2 * 1504 * 1505, rel=1e-12) and reports < 4
+    steps = walk_of_unit_steps(qtui.load_level(rows))
+    assert steps[0, 0] == pytest.approx(2 * 1504 * 1505, rel=1e-12)
 
 
 def test_a_random_walk_on_open_ground_returns_as_soon_as_kac_says():
     """It comes back to a cell after as many steps, on average, as there are cells."""
     rows = ["S" + "." * 59, *["." * 60] * 58, "." * 59 + "G"]
-    steps, reports = walk_of_unit_steps(qtui.load_level(rows))
-    assert 1 + (steps[-1, -2] + steps[-2, -1]) / 4 == pytest.approx(3600, rel=1e-9) and reports < 40
+    steps = walk_of_unit_steps(qtui.load_level(rows))
+    assert 1 + (steps[-1, -2] + steps[-2, -1]) / 4 == pytest.approx(3600, rel=1e-9)
 
 
-def test_values_that_do_not_settle_in_time_are_refused(monkeypatch):
-    monkeypatch.setattr(rounds, "MOST_ROUNDS", 1)
+@pytest.mark.parametrize("few_states", [0, 1000], ids=["sparse", "dense"])
+@pytest.mark.parametrize("step", [-1, 0])
+def test_values_that_are_lost_in_rounding_are_refused(step, few_states, monkeypatch):
+    """Each cell towards the goal is a hundred times as hard to come to as the last."""
+    monkeypatch.setattr(chain, "FEW_STATES", few_states)
+    world = world_of(level_of("S" + "." * 12 + "G").with_rewards({"step": step, "bump": step}))
+    policy = np.tile(0.99 * np.eye(4)[LEFT] + 0.01 * np.eye(4)[RIGHT], (world.states, 1))
     with pytest.raises(qtui.InputError, match="do not settle"):
-        qtui.solve("labyrinth", policy="random")
+        evaluation.policy_values(world, 1.0, policy)
 
 
 def test_small_worlds_need_no_compiler():

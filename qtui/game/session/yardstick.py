@@ -8,13 +8,10 @@ from concurrent.futures import Future
 from qtui.analysis.evaluating import policy_followed
 from qtui.base.arrays import Floats
 from qtui.base.errors import InputError
-from qtui.base.progress import time_limit
 from qtui.game.background import in_background
 from qtui.mdp.evaluation import policy_values
 from qtui.training.trainer import Trainer
 from qtui.worlds.world import World
-
-SECONDS = 10.0
 
 
 class Yardstick:
@@ -50,8 +47,6 @@ class Yardstick:
 
 def _exact_q(world: World, gamma: float, policy: Floats) -> Floats | str:
     try:
-        return world.looking_ahead(policy_values(world, gamma, policy, time_limit(SECONDS)), gamma)
+        return world.looking_ahead(policy_values(world, gamma, policy), gamma)
     except InputError:
         return "its policy's values do not settle"
-    except TimeoutError:
-        return "its policy's values take too long to find"
