@@ -54,17 +54,15 @@ class Judge:
         self.cap = cap or usual_cap(self.world)
         self.flaw = self._flaw(report)
 
-    @cached_property
+    @property
     def best_chance(self) -> float:
         """How likely the best policy is to reach a goal within the cap."""
-        if self.cap >= usual_cap(self.world):
-            return self.unhurried.goal
-        return fate_of(self.solution.preferences, self.world, self.cap).goal
+        return self.solution.fate(self.cap).goal
 
-    @cached_property
+    @property
     def unhurried(self) -> Fate:
         """How the best policy's episodes end if the cap is at least the usual one."""
-        return self._unhurried(unheard)
+        return self.solution.fate(self._ample_cap)
 
     @property
     def enough_chance(self) -> float:
@@ -123,9 +121,6 @@ class Judge:
         gross = value_of(solution.preferences, sizes, solution.gamma)
         return max(abs(solution.start_value), gross / 10 if math.isfinite(gross) else 0)
 
-    def _unhurried(self, report: Report) -> Fate:
-        return fate_of(self.solution.preferences, self.world, self._ample_cap, report=report)
-
     def _flaw(self, report: Report) -> Flaw | None:
         if self.world.seeks_goal and not self.solution.reachable:
             return Flaw.UNREACHABLE
@@ -133,7 +128,7 @@ class Judge:
             return Flaw.NO_FINITE_ANSWER
         if not self.world.seeks_goal:
             return None
-        fate = self.unhurried = self._unhurried(report)
+        fate = self.solution.fate(self._ample_cap, report)
         # On thin ice even a policy that wants only the goal may seldom get there.
         if fate.goal < 0.5 and self._could_arrive(2 * fate.goal, report):
             return Flaw.PREFERS_HOLE if fate.mishap > fate.unfinished else Flaw.PREFERS_CIRCLING

@@ -16,7 +16,7 @@ from qtui.mdp.tables import Tables
 if TYPE_CHECKING:
     from scipy.sparse.linalg import SuperLU
 
-FEW_STATES = 1000
+FEW_STATES, MOST_BACKUPS = 1000, 20_000_000
 LONGEST = 1e12  # Steps. The ending of a longer walk is so unlikely that it is lost in rounding.
 
 
@@ -66,6 +66,20 @@ def values_of(chain: Chain, gamma: float) -> Floats | None:
     except (RuntimeError, np.linalg.LinAlgError):  # How each says that the matrix is singular.
         return None
     return np.asarray(values) if ((steps > 0) & (steps < LONGEST)).all() else None
+
+
+def sums_within(chain: Chain, cap: int) -> Floats | None:
+    """From each state, the mean reward and steps of an episode that is cut off at `cap` steps.
+
+    It is None if that would take more than a moment.
+    """
+    count = len(chain.reward)
+    if cap * max(count, FEW_STATES) > MOST_BACKUPS:
+        return None
+    paying, sums = np.array([chain.reward, np.ones(count)]), np.zeros((2, count))
+    for _ in range(cap):
+        sums = paying + np.einsum("sb,ksb->ks", chain.onward, sums[:, chain.after])
+    return sums
 
 
 def factorised(chain: Chain, gamma: float) -> SuperLU:

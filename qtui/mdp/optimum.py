@@ -9,19 +9,24 @@ import numpy as np
 
 from qtui.base.arrays import Flags, Floats
 from qtui.base.progress import Report, unheard
+from qtui.mdp.chain import chain_of, sums_within
+from qtui.mdp.fate import Fate, fate_of
 from qtui.mdp.finite import Mdp
-from qtui.mdp.policy import Route, route_of, value_of
+from qtui.mdp.policy import Route, part_visited, route_of, value_of
 from qtui.mdp.search import UNREACHED
 from qtui.mdp.solver import optimal_values, rounding_error
 from qtui.mdp.tables import at_start
 
 TIED = 1e-10  # Actions this close, relative to their value, are equally good.
+SELDOM = 1e-6  # A share of episodes that changes no figure shown.
 
 
 class Optimum:
     def __init__(self, mdp: Mdp, gamma: float, report: Report = unheard) -> None:
         self._mdp, self.gamma = mdp, gamma
         self.state_values = optimal_values(mdp, gamma, report)
+        self._fates: dict[int, Fate] = {}
+        self._episodes: dict[int, tuple[float, float] | None] = {}
 
     @property
     def start_value(self) -> float:
@@ -74,10 +79,26 @@ class Optimum:
     def route(self) -> Route:
         return route_of(self.preferences, self._mdp)
 
-    @cached_property
-    def typical_episode(self) -> tuple[float, float] | None:
+    def fate(self, cap: int, report: Report = unheard) -> Fate:
+        """How the optimal policy's episodes end, if they are cut off at `cap` steps."""
+        if cap not in self._fates:
+            self._fates[cap] = fate_of(self.preferences, self._mdp, cap, report=report)
+        return self._fates[cap]
+
+    def typical_episode(self, cap: int) -> tuple[float, float] | None:
         """The optimal policy's expected undiscounted return and steps, if its episodes end."""
+        if cap not in self._episodes:
+            self._episodes[cap] = self._typical_episode(cap)
+        return self._episodes[cap]
+
+    def _typical_episode(self, cap: int) -> tuple[float, float] | None:
         tables = self._mdp.tables
         counting = tables._replace(reward=np.ones_like(tables.reward))
         total, steps = (value_of(self.preferences, each, 1.0) for each in (tables, counting))
-        return (total, steps) if math.isfinite(steps) else None
+        if not math.isfinite(steps):
+            return None
+        if self.fate(cap).unfinished < SELDOM:
+            return total, steps
+        _, actions, kept = part_visited(self.preferences, tables)
+        sums = sums_within(chain_of(kept, actions), cap)
+        return None if sums is None else (at_start(kept, sums[0]), at_start(kept, sums[1]))

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import qtui
+from qtui.analysis.judge import Judge
 from qtui.gym import GridEnv
 from qtui.mdp.policy import Ending, value_of
 from qtui.worlds.compiling import world_of
@@ -45,7 +46,15 @@ def test_the_four_by_three_world():
 
 
 def test_the_best_episode_on_obstacles():
-    assert qtui.solve(qtui.load_level("obstacles")).typical_episode == pytest.approx((9.3, 8))
+    assert qtui.solve(qtui.load_level("obstacles")).typical_episode(8) == pytest.approx((9.3, 8))
+
+
+def test_a_typical_episode_is_cut_off_as_the_agents_are():
+    lake = qtui.solve("gym:FrozenLake-v1", qtui.Settings(gamma=0.99))
+    assert lake.typical_episode(10**6)[0] == pytest.approx(14 / 17)
+    assert lake.typical_episode(100)[0] == pytest.approx(Judge(lake, 100).best_chance)
+    assert lake.typical_episode(100)[0] == pytest.approx(0.74, abs=0.005)
+    assert qtui.solve("obstacles").typical_episode(3) == pytest.approx((-0.3, 3))
 
 
 @pytest.mark.parametrize("gamma", [None, 0.95, 1])

@@ -44,9 +44,8 @@ class Solving:
                 solution = Solution(problem.world, problem.gamma, self._report)
                 judge = Judge(solution, problem.cap, self._report)
                 # These are worked out on first use, which should not be while drawing.
-                for name in "route", "typical_episode":
-                    self._report(1.0)
-                    getattr(solution, name)
+                self._report(1.0)
+                _ = solution.route, solution.typical_episode(problem.cap)
             except (CancelledError, InputError) as error:
                 return str(error)
             return judge

@@ -26,7 +26,8 @@ def run_chart(
     average = (
         _widening_average(episodes, raw) if is_long else moving_average(raw, window_for(len(raw)))
     )
-    optimum = solution.typical_episode[column] if solution and solution.typical_episode else None
+    typical = solution and solution.typical_episode(trainer.settings.max_steps)
+    optimum = typical[column] if typical else None
     return Chart([Series(episodes, average, raw=raw)], optimum, edits, is_log=is_long)
 
 

@@ -86,7 +86,8 @@ def reward_lines(trainer: Trainer, reviewer: Reviewer, width: int, height: int) 
         figures = {"last, with exploring" if explores else "last": episodes[-1, RETURN]}
     else:
         figures = {"first, so far": trainer.agent.now.episode_return}
-    if typical := reviewer.solution and reviewer.solution.typical_episode:
+    best = reviewer.solution
+    if typical := best and best.typical_episode(trainer.settings.max_steps):
         is_fixed = trainer.world.has_one_route
         figures["optimal play" if is_fixed else "optimal play, mean"] = typical[RETURN]
     bars = sparkline(episodes[:, RETURN], width, max(1, height - len(figures)))
