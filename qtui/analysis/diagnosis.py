@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from qtui.algorithms.agent import RUNAWAY
+from qtui.algorithms.own.files import names_a_file
 from qtui.analysis.judge import Flaw, Judge, Verdict
 from qtui.base.text import brief, counted, fraction, percent
 from qtui.mdp.policy import Ending, Route
@@ -91,9 +92,19 @@ def impossibility(trainer: Trainer, judge: Judge) -> str | None:
         return "The values have blown up."
     if settings.alpha == 0 and trainer.rule.uses_alpha:
         return "With α = 0 nothing is learned."
+    if _keeps_nothing(trainer):
+        return "The rule works out new values, but never writes them to agent.q."
     if trainer.world.seeks_goal and settings.gamma ** (path - 1) < 1e-15:
         return f"γ = {fraction(settings.gamma)} is too small for a goal {path:,} steps away."
     return None
+
+
+def _keeps_nothing(trainer: Trainer) -> bool:
+    """Only a user's rule can. One with a memory may be saving its updates for later."""
+    if not names_a_file(trainer.settings.algorithm) or len(trainer.memory) or not trainer.steps:
+        return False
+    q, last = trainer.agent.q, trainer.last
+    return bool(last.new != last.old == q[last.state, last.action] and not np.ptp(q))
 
 
 def _shortfall(trainer: Trainer, judge: Judge, verdict: Verdict, stalled: bool) -> str:

@@ -196,3 +196,12 @@ class TestDataNeverLoadsCode:
             qtui.load_run("a.npz")
         if "settings" in places:
             assert qtui.load_run("a.npz", write_rule()).rule.title == "Mine"
+
+
+@pytest.mark.parametrize("steps", [50, 50_000])
+def test_a_rule_that_forgets_to_write_is_told_so(command, steps):
+    name = write_rule("return Update(0.0, 0.1, step.reward, ahead, 0.1 * step.reward)")
+    _, out, _ = command("train", "cliff", "--algorithm", name, "--steps", steps)
+    assert "never writes them to agent.q" in out
+    _, out, _ = command("train", "frozen-lake", "--algorithm", write_rule(), "--steps", 3)
+    assert "never writes" not in out
