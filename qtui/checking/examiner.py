@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
 from qtui.base.errors import InputError
-from qtui.base.text import counted
 from qtui.checking.faults.choosing import Choices
-from qtui.checking.faults.crashes import crash
 from qtui.checking.faults.endings import Endings
-from qtui.checking.faults.episodes import OBSERVE, Episodes
+from qtui.checking.faults.episodes import Episodes
 from qtui.checking.faults.exploring import Habits
 from qtui.checking.faults.mistakes import CUT_OFF, mistakes_in
 from qtui.checking.faults.omissions import Omissions, is_blank
-from qtui.checking.faults.shortfall import likely_cause
+from qtui.checking.faults.shortfall import faded_alpha, likely_cause
+from qtui.checking.faults.unjudged import UNCOUNTABLE, cut_short, never_changed, no_table
 from qtui.checking.inference.evidence import Evidence
 from qtui.checking.inference.naming import Inferred, inferred_from
 from qtui.checking.inference.outcome import Outcome, actions_by_moves, outcome_of
@@ -66,6 +64,7 @@ class Examiner:
             case records.TableFound(name, number_type, entries):
                 self.tables[name] = Evidence(Table(name, number_type), self._is_observed)
                 self._apply({name: entries})
+                self.tables[name].began_blank = is_blank(self.tables[name].table)
                 self._leaders = self.candidates()
             case records.PassedOver(names):
                 self._passed_over = names
@@ -124,8 +123,8 @@ class Examiner:
             is_plain = (inferred.rule or len(main.updates) < 10) and not inferred.is_masked
             if is_sound and is_plain and len(self._learners()) < 3:
                 findings += self._habits.findings(outcome, self.source)
+                findings += faded_alpha(outcome, inferred)
             is_sound &= all(each.severity != "fault" for each in findings)
-            epsilon = self._habits.last_randomness()
             result = replace(
                 result,
                 rule=inferred.rule,
@@ -135,10 +134,11 @@ class Examiner:
                 action_order=order,
                 optimal=outcome.optimal,
                 value_error=outcome.value_error,
-                likely_cause=likely_cause(outcome, inferred, epsilon) if is_sound else None,
+                likely_cause=likely_cause(outcome, inferred, self._habits) if is_sound else None,
                 table=main.table.name,
+                several_runs=self._has_several_runs() and "table-reset" not in ids,
             )
-        findings += self._how_it_ended(main, findings)
+        findings += self._unjudged(main, has_others=bool(findings))
         return replace(result, findings=tuple(sorted(findings, key=lambda f: f.severity)))
 
     def _with_whole_run(
@@ -154,6 +154,8 @@ class Examiner:
         if omission and (omission.id in ("table-reset", "stale-done") or not has_fault):
             return [omission, *(each for each in findings if each.id != "unexplained")]
         choice = self._choices.finding(self._actions, inferred, self._tally, self.source)
+        if choice and not has_fault:
+            findings = [each for each in findings if each.id != "unexplained"]
         ending = None
         if self._is_observed and is_finished:
             found = self.world_for(main)
@@ -203,6 +205,10 @@ class Examiner:
         best = max((each.likeness for each in [*runs, *self.candidates()]), default=0)
         return [each for each in runs if each.likeness == best]
 
+    def _has_several_runs(self) -> bool:
+        names = [each.table.name for each in self._learners() if each.began_blank]
+        return len(set(names)) < len(names)
+
     def _judged(self) -> tuple[Evidence | None, Inferred, list[Finding]]:
         learners = self._learners() or self.candidates()[:1]
         if late := self._episodes.late_observe(self.source):
@@ -236,7 +242,9 @@ class Examiner:
     def _outcome(
         self, main: Evidence, inferred: Inferred
     ) -> tuple[Outcome, str | None, list[Finding]]:
-        latest = self.tables.get(main.table.name, main)
+        # A name may go to a copy, which carries on the same run, or to the table of another run.
+        has_several = self._has_several_runs()
+        latest = main if has_several else self.tables.get(main.table.name, main)
         is_flat = not main.last_changed and is_blank(latest.table)
         unjudged = Outcome(self._tally.steps, fails=is_flat, words="Its table never changed.")
         if inferred.is_masked:  # Its policy is the best that it allows, and qtui has no mask.
@@ -247,7 +255,8 @@ class Examiner:
             what = "Its moves are not those of the level given, so its policy is not judged."
             return unjudged, None, [Finding("unexplained", "note", what)] if self._level else []
         world, actions = found
-        for twin in self.candidates() if inferred.rule == "double-q" else ():
+        twins = self.candidates()
+        for twin in twins if inferred.rule == "double-q" and latest in twins else ():
             if twin is not latest and (other := twin.table.array(world, actions)) is not None:
                 q = (q + other) / 2
         numbers = [each for each in actions if isinstance(each, int)]
@@ -260,36 +269,17 @@ class Examiner:
                 outcome = replace(outcome, value_error=None, is_starved=False)
             if not self._tally.tried or (self.ended and self.ended.how != "finished"):
                 outcome = Outcome(outcome.steps, outcome.optimal, outcome.value_error)
+            if has_several:  # The tally of tries is that of them all.
+                outcome = replace(outcome, missed=None)
             return outcome, order, []
         return unjudged, order, []
 
-    def _how_it_ended(self, main: Evidence | None, others: list[Finding]) -> Iterator[Finding]:
-        ended, steps = self.ended, self._tally.steps
-        if ended and ended.how == "crashed":
-            yield crash(ended, steps, bool(main and main.last_changed), self.source)
-        elif ended and ended.how == "stopped":
-            what = (
-                f"It was still running at the time limit, after {counted(steps, 'step')} or more."
-            )
-            mend = "Look for a loop that never ends, or allow longer with --timeout."
-            yield self.source.at(
-                ended.place, Finding("timed-out", "fault", what, mend, steps or None)
-            )
-        elif self.environment and not self.environment.actions and not self._is_observed:
-            what = (
-                "Its environment's states or actions cannot be counted, so qtui cannot follow it."
-            )
-            yield Finding("no-table", "fault", what, OBSERVE)
-        elif not steps:
-            yield Finding("no-table", "fault", "It took no step in gymnasium or gym.", OBSERVE)
-        elif not main:
-            named = f" named `{self._script.table}`" if self._script.table else ""
-            what = f"It took {counted(steps, 'step')}, but no Q table{named} was found."
-            found = " or ".join(f"`{name}`" for name in self._passed_over)
-            mend = f"It has {found}: give that to --table, or leave --table out."
-            yield Finding("no-table", "fault", what, mend if found else OBSERVE)
-        elif not main.last_changed and not others:
-            what = f"`{main.table.name}` was never seen to change, so there is no update to judge."
-            yield self.source.at(
-                self.source.write_to(main.table.name), Finding("unexplained", "note", what)
-            )
+    def _unjudged(self, main: Evidence | None, has_others: bool) -> list[Finding]:
+        steps, source = self._tally.steps, self.source
+        if self.ended and self.ended.how != "finished":
+            return [cut_short(self.ended, steps, bool(main and main.last_changed), source)]
+        if self.environment and not self.environment.actions and not self._is_observed:
+            return [UNCOUNTABLE]
+        if not (steps and main):
+            return [no_table(steps, self._script.table, self._passed_over)]
+        return [] if main.last_changed or has_others else [never_changed(main.table.name, source)]

@@ -72,6 +72,7 @@ class Result:
     steps: int | None = None
     episodes: int | None = None
     likely_cause: str | None = None  # Of a policy that is not optimal, where nothing is at fault.
+    several_runs: bool = False  # Only one of them is judged.
 
     @property
     def ok(self) -> bool:
@@ -100,7 +101,7 @@ class Result:
         if self.doubt:
             mark, verdict = "?", f"{verdict}, but {self.doubt}"
         lines = [f"{mark} {self.file}: {verdict}"]
-        facts = self._learning(), self._outcome(), self.likely_cause
+        facts = self._learning(), self._which_run(), self._outcome(), self.likely_cause
         lines += [f"  {each}" for each in facts if each]
         for finding in self.findings:
             lines.append(f"  {finding.severity}: {finding.id}")
@@ -123,6 +124,10 @@ class Result:
         elif self.action_order:
             facts.append(f"actions in the order {self.action_order}")
         return ", ".join(facts)
+
+    def _which_run(self) -> str:
+        which = "the last whose rule it could tell" if self.rule else "the last"
+        return f"It makes several runs, and qtui reports {which}." if self.several_runs else ""
 
     def _outcome(self) -> str:
         if self.optimal is None:

@@ -11,9 +11,10 @@ from typing import Protocol
 from qtui.checking import TIME_LIMIT
 from qtui.checking.examiner import Examiner
 from qtui.checking.inference.outcome import judge_of
+from qtui.checking.probe.search import likeness
 from qtui.checking.results import Result
 from qtui.checking.scripts.child import Child
-from qtui.checking.scripts.records import Ended, Record, Step, Waiting
+from qtui.checking.scripts.records import Ended, Record, Step, TableFound, Waiting
 from qtui.checking.scripts.script import Script
 from qtui.checking.tables.values import SMALL
 from qtui.worlds.compiling import world_of
@@ -23,6 +24,7 @@ GRACE = 3.0  # Seconds for a script to end, once it is asked to.
 OPENING, BURST = 1200, 200  # Steps watched at first, and at a time after that.
 WANTED, PATIENCE = 300, 4000  # Updates, and the steps for which it watches closely to get them.
 RARE = {"terminated": 12, "truncated": 12, "rewarded": 30}  # Steps of each kind to seek out.
+MOST_OPENINGS, MOST_STOPS = 10, 100
 
 
 class OrderTaker(Protocol):
@@ -34,12 +36,21 @@ class OrderTaker(Protocol):
 
 
 class Sampler:
-    """Watches the opening, then bursts ever further apart, and rare steps wherever they come."""
+    """Watches the opening, then bursts ever further apart, and rare steps wherever they come.
+
+    A new table may have a new rule, so it gets an opening of its own.
+    """
 
     def __init__(self, examiner: Examiner) -> None:
         self._examiner = examiner
+        self._steps = self._due = self._openings = 0
+        self._is_skipping = False
+        self._open()
+
+    def _open(self) -> None:
         self._rare: Counter[str] = Counter()
-        self._watched, self._due, self._is_skipping = 0, 0, False
+        self._watched, self._stops, self._has_skipped = 0, 0, False
+        self._opened_at, self._openings = self._steps, self._openings + 1
 
     def hear(self, record: Record, child: OrderTaker) -> None:
         if isinstance(record, Step):
@@ -47,28 +58,42 @@ class Sampler:
             self._rare["terminated"] += record.terminated and bool(record.changes or self._is_late)
             self._rare["truncated"] += record.truncated and bool(record.changes or self._is_late)
             self._rare["rewarded"] += record.reward > 0
+        elif isinstance(record, TableFound) and self._has_skipped and self._may_open:
+            if likeness(record.name) >= max(e.likeness for e in self._examiner.tables.values()):
+                self._open()
         elif isinstance(record, Waiting):
+            self._steps = record.steps
             self._order(record.steps, child)
 
     @property
     def _is_late(self) -> bool:
         return self._watched > OPENING
 
+    @property
+    def _may_open(self) -> bool:
+        """A script of a hundred runs would otherwise be slowed all through."""
+        return self._openings < MOST_OPENINGS or self._steps > 1.5 * self._opened_at
+
     def _order(self, steps: int, child: OrderTaker) -> None:
         was_skipping, self._is_skipping = self._is_skipping, False
-        updates = sum(len(run.updates) + len(run.delayed) for run in self._examiner.runs)
-        if steps < OPENING:
+        runs = [run for run in self._examiner.runs if run.last_changed >= self._opened_at]
+        updates = sum(len(run.updates) + len(run.delayed) for run in runs)
+        if steps < OPENING or self._watched < OPENING:
             self._due = 0
-            child.watch(OPENING)
+            child.watch(OPENING - min(steps, self._watched))
         elif was_skipping and steps < self._due:  # It stopped early, at a rare step.
+            self._stops += 1
             child.watch(1)
         elif was_skipping or (0 < updates < WANTED and self._watched < PATIENCE):
             child.watch(BURST)
         else:
-            self._is_skipping = True
+            self._is_skipping = self._has_skipped = True
             if self._due <= steps:
                 self._due = steps + max(4 * BURST, steps // 3)
-            child.skip(self._due - steps, [k for k, most in RARE.items() if self._rare[k] < most])
+            sought = [kind for kind, most in RARE.items() if self._rare[kind] < most]
+            if self._may_open and self._stops < MOST_STOPS:
+                sought.append("begun")
+            child.skip(self._due - steps, sought)
 
 
 def _warm_up(level: Level | None, gamma: float) -> None:

@@ -89,9 +89,14 @@ class Habits:
             yield source.at(place, outcome.blame(finding, suffers and is_lost))
 
     def last_randomness(self) -> float:
-        """Where it had a best action. Ties say nothing of ε, for they may be broken at random."""
-        late = _gathered(self._while_learning()[::-1], 10 * ENOUGH)
-        return _randomness(Counter({**late, "ties": 0, "firsts": 0})) if late["worse"] > 100 else 0
+        return _informed_randomness(_gathered(self._while_learning()[::-1], 10 * ENOUGH))
+
+    def is_still_fading(self) -> bool:
+        """If so, it may have stopped exploring since it was last watched."""
+        windows = self._while_learning()[::-1]
+        late = _gathered(windows, 10 * ENOUGH)
+        earlier = _gathered(windows, late["steps"] + 10 * ENOUGH) - late
+        return _informed_randomness(late) < 0.6 * _informed_randomness(earlier)
 
     def _while_learning(self) -> list[tuple[int, Window]]:
         """Leave out the lines that only evaluate or demonstrate."""
@@ -128,3 +133,8 @@ def _randomness(window: Window) -> float:
     actions = window["choices"] / window["steps"]
     by_chance = (window["worse"] + window["ties"] * (actions - 1)) / actions
     return min(1.0, (window["strays"] + window["ties"] - window["firsts"]) / max(by_chance, 1e-9))
+
+
+def _informed_randomness(window: Window) -> float:
+    """Where it had a best action. Ties say nothing of ε, for they may be broken at random."""
+    return _randomness(Counter({**window, "ties": 0, "firsts": 0})) if window["worse"] > 100 else 0

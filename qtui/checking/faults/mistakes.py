@@ -7,15 +7,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from qtui.base.text import brief, counted, percent
+from qtui.base.text import brief, percent
 from qtui.checking.faults.entries import FEWEST_WRITES, misplaced
 from qtui.checking.faults.mixups import ENDING_REVERSED, Mixup, mixup_in
-from qtui.checking.faults.targets import reward_alone, running_score, state_for_reward
+from qtui.checking.faults.targets import (
+    resting_on_rewards,
+    reward_alone,
+    running_score,
+    state_for_reward,
+)
+from qtui.checking.faults.unexplained import unexplained
 from qtui.checking.faults.wording import entry_words, from_to, move_words
 from qtui.checking.inference import slips, structure
 from qtui.checking.inference.evidence import Evidence, Update
 from qtui.checking.inference.fit import Fit
-from qtui.checking.inference.fitting import FEWEST
 from qtui.checking.inference.naming import Inferred
 from qtui.checking.inference.rules import LOOKAHEADS, MAX, RIGHT, SARSA, Columns, Mistake
 from qtui.checking.inference.source import ALPHA, GAMMA, USUAL_GAMMA, Source, has
@@ -48,6 +53,7 @@ def mistakes_in(evidence: Evidence, inferred: Inferred, source: Source) -> list[
         misplaced(evidence, source)
         or _whole_numbers(evidence, inferred, source)
         or _mixup(mixup_in(evidence, source), evidence, source)
+        or resting_on_rewards(evidence, source)
         or _wrong_target(evidence, inferred, source)
     )
     if basic:
@@ -60,18 +66,7 @@ def mistakes_in(evidence: Evidence, inferred: Inferred, source: Source) -> list[
             *_partial_maximum(evidence, inferred.fit, source),
         ]
     write = evidence.first_write
-    if inferred.rule or not write:
-        return []
-    what = "Its updates fit no rule that qtui knows, so qtui cannot say that they are right."
-    if evidence.steps["all"] < 2 * FEWEST:
-        what = f"With only {counted(evidence.steps['all'], 'update')} seen, no rule can be told."
-    what += (
-        f" The first took {entry_words(write.state, write.action)} {from_to(write)}, when"
-        f" {move_words(write.step)} for a reward of {brief(write.step.reward)}."
-    )
-    mend = "Work that update out by hand, and compare."
-    finding = Finding("unexplained", "note", what, mend, write.step.number)
-    return [source.at(evidence.line(), finding)]
+    return [unexplained(evidence, write, source)] if write and not inferred.rule else []
 
 
 def _mixup(mixup: Mixup | None, evidence: Evidence, source: Source) -> Finding | None:

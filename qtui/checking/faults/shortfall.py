@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from qtui.base.arrays import Floats
 from qtui.base.text import brief, counted
+from qtui.checking.faults.exploring import Habits
 from qtui.checking.inference.naming import Inferred
 from qtui.checking.inference.outcome import SWEEPS, Outcome, judge_of
+from qtui.checking.results import Finding
 from qtui.mdp.policy import states_visited
 from qtui.worlds.world import Solution
 
@@ -15,8 +19,17 @@ ON_POLICY = ("sarsa", "expected-sarsa", "sarsa-lambda", "n-step-sarsa", "monte-c
 SETTLING = 5  # After this many ÷ α updates, under 1% of an entry's first value is left.
 
 
-def likely_cause(outcome: Outcome, inferred: Inferred, epsilon: float) -> str | None:
-    """None unless the run bears one out. `epsilon` is how often it acted at random by the end."""
+def faded_alpha(outcome: Outcome, inferred: Inferred) -> Iterator[Finding]:
+    """So small an α that all the run's steps together would not move one value by a hundredth."""
+    alpha = inferred.last_alpha
+    if alpha and alpha * outcome.steps < 0.01 and inferred.alpha != alpha:
+        what = f"Its α fell to {brief(alpha)}, where an update changes next to nothing."
+        mend = "Lower α more slowly, and keep it above a floor."
+        yield outcome.blame(Finding("learning-faded", "note", what, mend), outcome.fails)
+
+
+def likely_cause(outcome: Outcome, inferred: Inferred, habits: Habits) -> str | None:
+    """None unless the run bears one out."""
     if not (outcome.missed and inferred.rule):
         return None
     if inferred.gamma == 0:
@@ -30,8 +43,11 @@ def likely_cause(outcome: Outcome, inferred: Inferred, epsilon: float) -> str | 
         return "It learns from rewards of its own, for which another policy may be best."
     if inferred.rule in ("q-learning", "sarsa") and inferred.fit and inferred.fit.share < 0.99:
         return None  # Whatever its other updates do may be the cause.
+    epsilon = habits.last_randomness()
     is_exploring = inferred.rule in ON_POLICY and epsilon > 0.02
     if is_exploring and not judge.matches(_while_exploring(solution, epsilon)):
+        if habits.is_still_fading():
+            return None
         return (
             "Its rule learns what is best for an agent that goes on exploring, and here that is"
             " not the optimal policy. Let ε fall towards 0 to close the gap."

@@ -8,13 +8,16 @@ from math import isclose
 
 import numpy as np
 
-from qtui.checking.faults.mixups import Mixup
+from qtui.base.text import brief
+from qtui.checking.faults.mixups import ENDING_REVERSED, Mixup
+from qtui.checking.faults.wording import entry_words, move_words
 from qtui.checking.inference import slips, structure
 from qtui.checking.inference.evidence import Evidence, Update
 from qtui.checking.inference.fit import DECISIVE
 from qtui.checking.inference.fitting import FEWEST, plain_fit, shortsighted_fit, telling
 from qtui.checking.inference.rules import Columns, Mistake
 from qtui.checking.inference.source import ALPHA, GAMMA, Source
+from qtui.checking.results import Finding
 
 MOST_TRIED = 400  # Updates.
 SURE = 0.95
@@ -88,3 +91,20 @@ def reward_alone(evidence: Evidence, source: Source) -> tuple[Update, float] | N
     if len(cases) < max(DECISIVE, SURE * matters.sum()) or explained.mean() < SURE:
         return None
     return (u.updates[cases[0]], alphas[cases[0]]) if structure.reversed_ending(source) else None
+
+
+def resting_on_rewards(evidence: Evidence, source: Source) -> Finding | None:
+    """The same mistake where α begins at 1. A first update then writes the reward, which stays."""
+    updates = [*evidence.updates, *evidence.stills.values()]
+    cases = [each for each in evidence.stills.values() if max(each.ahead)]
+    if len(cases) < 2 * FEWEST or any(each.new != each.step.reward for each in updates):
+        return None
+    if 0 in source.numbers(GAMMA) or not (place := structure.reversed_ending(source)):
+        return None
+    step, (name, what, mend) = cases[0].step, ENDING_REVERSED
+    what += (
+        f" When {move_words(step)}, {entry_words(step.state, step.action)} stayed at the reward"
+        f" alone, {brief(step.reward)}, though the best next value was"
+        f" {brief(max(cases[0].ahead))}."
+    )
+    return source.at(place, Finding(name, "fault", what, mend, step.number))

@@ -66,7 +66,7 @@ class Evidence:
         self.delayed: list[Delayed] = []
         self.first_write: Write | None = None
         self.first_still: Write | None = None  # A reward that moved nothing.
-        self.last_changed = 0
+        self.last_changed, self.began_blank = 0, False
         self.steps: Counter[str] = Counter()  # Those that changed it: "all", and by sort.
         self.hits: Counter[str] = Counter()  # For each way to write the wrong entry,
         self.chances: Counter[str] = Counter()  # and the steps that could have shown it.

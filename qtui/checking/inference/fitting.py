@@ -134,21 +134,29 @@ def with_stills(fit: Fit, stills: Iterable[Update]) -> Fit:
 
 
 def _is_safe(mistaken: Fit, search: _Search) -> bool:
-    """Whether it also beats the right rules when their α is let vary."""
+    """Whether it also beats the right rules when their α is let vary, or their a′ is unseen."""
+    if mistaken.form.mistake and np.isfinite(_values_used(mistaken)).sum() >= mistaken.count:
+        return False
     lenient = replace(search, may_vary=True).best_with(0)
     return mistaken.beats(lenient) or (mistaken.share > 0.99 and mistaken.steady_alpha is not None)
+
+
+def _values_used(fit: Fit) -> Floats:
+    """For each update, the largest next value that gives it under the right form, or else −∞."""
+    u, alpha = fit.columns, commonest(fit.alphas[fit.explained], fit.tolerance)
+    targets = u.reward[:, None] + (fit.gamma or 0) * u.ahead
+    alphas = (u.new - u.old)[:, None] / (targets - u.old[:, None])
+    return np.asarray(np.where(fit.agree(alphas, alpha), u.ahead, -np.inf).max(axis=1))
 
 
 def _with_any_next_action(fit: Fit) -> Fit:
     """A mask may bar the best a′. SARSA may draw one for its target, and another to act."""
     u, alpha = fit.columns, commonest(fit.alphas[fit.explained], fit.tolerance)
-    targets = u.reward[:, None] + (fit.gamma or 0) * u.ahead
-    alphas = (u.new - u.old)[:, None] / (targets - u.old[:, None])
-    used = np.where(fit.agree(alphas, alpha), u.ahead, -np.inf).max(axis=1)
+    used = _values_used(fit)
     explained = np.isfinite(used)
     if explained.mean() < 0.98:
         return fit
-    loose = replace(fit, alphas=np.full(len(alphas), alpha), explained=explained)
+    loose = replace(fit, alphas=np.full(len(used), alpha), explained=explained)
     masked = best_allowed(u, used)
     if (masked.value(u) == used)[explained].all() and (used < u.top)[explained].sum() >= DECISIVE:
         return replace(loose, lookahead=masked, is_masked=True)

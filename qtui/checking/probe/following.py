@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from contextlib import suppress
 from types import FrameType
 from typing import Any
 
@@ -27,6 +28,14 @@ class Follower:
     def has_lost_track(self, frames: list[FrameType]) -> bool:
         return any(each.frame not in frames for each in self._tables.values())
 
+    def has_begun_again(self, frames: list[FrameType]) -> bool:
+        """Whether the likeliest table has been left behind, as when another run starts."""
+        main = max(self._tables.values(), key=lambda each: likeness(each.name), default=None)
+        try:
+            return bool(main and (main.frame not in frames or _is_another(main.fetch(), main)))
+        except GONE:
+            return True
+
     def search(self, frames: list[FrameType], spaces: Spaces) -> None:
         self.catch_up()
         self._adopt(candidates(frames, self._own, spaces, self._wanted), spaces)
@@ -46,6 +55,7 @@ class Follower:
         if not self._given_name:
             seen = candidates(frames, self._own, spaces, None)
             self._given_name = next((each.name for each in seen if each.fetch() is table), "q")
+        self.catch_up()
         reader = reader_for(table, spaces)
         found = [Candidate(self._given_name, lambda: table, reader)] if reader else []
         self._adopt(found, spaces, is_same=False)
@@ -69,9 +79,9 @@ class Follower:
                 del self._tables[name]
                 self._begin_again(each)
                 continue
-            is_view = getattr(table, "base", None) is not None  # A new object at each look.
-            is_new = table is not each.table and not is_view and rebinding_restarts
+            is_new = rebinding_restarts and _is_another(table, each)
             if (is_new and len(entries) > 1) or len(copy) < len(each.copy):
+                self._part_with(each)
                 self._announce(each)
                 continue
             each.table, each.copy = table, copy
@@ -116,6 +126,13 @@ class Follower:
             else:
                 self._announce(each)
 
+    def _part_with(self, each: Candidate) -> None:
+        """Send what a table came to, before its name goes to another."""
+        with suppress(*GONE):
+            entries = each.reader.changes(each.copy, each.reader.copy(each.table))
+            if entries:
+                self._link.send("changed", {each.name: entries})
+
     def _begin_again(self, gone: Candidate) -> None:
         """The name may now hold a table of another shape or type."""
         try:
@@ -137,6 +154,11 @@ class Follower:
         self._tables[each.name] = each
         self._tries = {kind: min(tries, TRACES_TRIED - 5) for kind, tries in self._tries.items()}
         self._link.send("table", each.name, each.reader.number_type, entries)
+
+
+def _is_another(table: Any, each: Candidate) -> bool:
+    is_view = getattr(table, "base", None) is not None  # A new object at each look.
+    return table is not each.table and not is_view
 
 
 def _was_written(each: Candidate) -> bool:

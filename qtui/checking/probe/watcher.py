@@ -84,6 +84,8 @@ class Watcher:
         episode = self._episodes.get(id(self._inner))
         if not (episode and self._spaces):
             return self.after_reset(env, after)
+        if self._seeks_new_run(episode) and self._tables.has_begun_again(self._own.frames(frame)):
+            self._left = 0
         step = self._count(episode, plain(action), reward, after, terminated, truncated)
         if step:
             frames = self._own.frames(frame)
@@ -113,6 +115,8 @@ class Watcher:
         self._close(plain(action) if episode and episode.state == state else None, False)
         if not episode or episode.ending or episode.state != state:
             episode = self._observed = Episode(None, state)
+        if self._seeks_new_run(episode) and not self._tables.is_following(q):
+            self._left = 0
         was_watching = self._is_watching
         step = self._count(episode, plain(action), reward, plain(next_state), done, False)
         if not step:
@@ -143,6 +147,9 @@ class Watcher:
             self._world, self._next_search = world, 0
             description = self._spaces and description_of(env, self._spaces)
             self._link.send("world", self._spaces and self._spaces.actions, description)
+
+    def _seeks_new_run(self, episode: Episode) -> bool:
+        return not episode.age and "begun" in self._stops
 
     def _count(
         self,

@@ -81,7 +81,8 @@ class Child:
     def skip(self, steps: int, until: Collection[str] = ()) -> None:
         """Run at full speed, but wait early at a step that is one of `until`.
 
-        Those are "terminated", "truncated" and "rewarded". That step can then be watched.
+        Those are "terminated", "truncated", "rewarded", and "begun" for the first with a new table.
+        That step can then be watched.
         """
         self._send(["skip", max(1, steps), list(until)])
 

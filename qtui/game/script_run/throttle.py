@@ -10,7 +10,7 @@ from qtui.checking.examiner import Examiner
 from qtui.checking.probe.glimpses import GLIMPSE
 from qtui.checking.script_check import BURST, Sampler
 from qtui.checking.scripts.child import Child
-from qtui.checking.scripts.records import Record, Step, Waiting
+from qtui.checking.scripts.records import Record, Step, TableFound, Waiting
 
 
 class Allowance(NamedTuple):
@@ -44,7 +44,7 @@ class Throttle:
         return allowance != earlier
 
     def hear(self, record: Record) -> None:
-        if isinstance(record, Step):
+        if isinstance(record, Step | TableFound):
             self._sampler.hear(record, self._child)
         elif isinstance(record, Waiting):
             watched = max(record.steps - self._steps, 0)  # `observe` counts from 0 again.
