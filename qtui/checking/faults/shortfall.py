@@ -16,6 +16,8 @@ from qtui.mdp.policy import states_visited
 from qtui.worlds.world import Solution
 
 ON_POLICY = ("sarsa", "expected-sarsa", "sarsa-lambda", "n-step-sarsa", "monte-carlo")
+# The share of its updates that a rule should explain. Expected SARSA's ε has to be guessed.
+WELL_FITTED = {"q-learning": 0.99, "sarsa": 0.99, "expected-sarsa": 0.95}
 SETTLING = 5  # After this many ÷ α updates, under 1% of an entry's first value is left.
 
 
@@ -41,7 +43,7 @@ def likely_cause(outcome: Outcome, inferred: Inferred, habits: Habits) -> str | 
     world, judge = solution.world, judge_of(solution.world, solution.gamma)
     if inferred.fit and inferred.fit.columns.own_rewards:
         return "It learns from rewards of its own, for which another policy may be best."
-    if inferred.rule in ("q-learning", "sarsa") and inferred.fit and inferred.fit.share < 0.99:
+    if inferred.fit and inferred.fit.share < WELL_FITTED.get(inferred.rule, 0):
         return None  # Whatever its other updates do may be the cause.
     epsilon = habits.last_randomness()
     is_exploring = inferred.rule in ON_POLICY and epsilon > 0.02
