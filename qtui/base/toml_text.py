@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -13,6 +14,7 @@ from qtui.base.text import printable
 
 MAX_TOML = 100_000  # Characters.
 LONGEST_TEXT = 400
+TYPESET = "\xa0“”‘’−–"  # What slides and web pages put in place of a space, a quote or a minus.
 
 
 class TomlText:
@@ -24,14 +26,17 @@ class TomlText:
         if len(self.toml) > MAX_TOML:
             message = f"the {self.noun} is past the limit of {MAX_TOML:,} characters."
             raise located(message, self.file)
+        text = "\n" * self.first + self.toml  # So that TOML's line numbers are those of the file.
         try:
-            # The blank lines make TOML's line numbers those of the file.
-            return tomllib.loads("\n" * self.first + self.toml)
+            return tomllib.loads(text)
         except (ValueError, RecursionError) as error:
             cause, _, place = str(error).partition(" (at ")
             last = self.first + self.toml.count("\n")
             line, column = map(int, re.findall(r"\d+", place) or (last, 1))
+            culprit = "".join(text.split("\n")[line - 1 : line])[column - 1 : column]
             advice = 'Write key = 0.5 or key = "text".'
+            if culprit and culprit in TYPESET:
+                advice = f"It has a {unicodedata.name(culprit).lower()} there. Type a plain one."
             message = f"the {self.noun} is not TOML ({cause[:80]}). {advice}"
             raise located(message, self.file, line, column) from None
 

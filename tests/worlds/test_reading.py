@@ -200,6 +200,9 @@ def test_flags_change_the_level():
         ("S**\n##G", r"'\*' is a hole.*drawn solution.*--legend \"\*=floor\"$"),
         ("type octile\nheight 3\nwidth 2\nmap\n..\n..", "says 3×2 but holds 2×2"),
         ("+++\nslip = 0\nS.G", "line 1: the header is never closed"),
+        ("+++\nslip\xa0= 0.1\n+++\nS.G", "It has a no-break space there"),
+        ("+++\nname = “Mine”\n+++\nS.G", "It has a left double quotation mark there"),
+        ("+++\n[rewards]\nstep = −1\n+++\nS.G", "It has a minus sign there"),
         ("+++\n\nslip = \n+++\nS.G", "line 3, column 8: the header is not TOML"),
         (
             "+++\nslipp = 0\n+++\nS.G",
