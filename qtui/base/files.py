@@ -7,7 +7,7 @@ import re
 import secrets
 import shlex
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -46,6 +46,15 @@ def would_replace(output: Path, other: Path) -> bool:
             target.touch(exist_ok=False)
             afterwards.callback(target.unlink)
         return other.exists() and target.samefile(other)
+
+
+def check_spares(output: Path, others: Mapping[str, Path | None], flag: str = "") -> None:
+    """Refuse an output that would replace one of these files, each named by what it is."""
+    for what, other in others.items():
+        if other and would_replace(output, other):
+            raise InputError(
+                f"{flag} {output} would overwrite {what}. Choose another file.".lstrip()
+            )
 
 
 @contextmanager

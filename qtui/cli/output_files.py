@@ -12,7 +12,7 @@ from pathlib import Path
 from qtui.algorithms.own.files import RulePath
 from qtui.analysis.comparing.varying import parse_vary
 from qtui.base.errors import InputError
-from qtui.base.files import check_writable, replacing, would_replace
+from qtui.base.files import check_spares, check_writable, replacing
 from qtui.base.pictured import check_can_plot
 from qtui.base.text import printable
 from qtui.cli.loading import level_from
@@ -34,11 +34,7 @@ def check_outputs(options: Namespace, level: Level, experiment: Path | None = No
     for name in ("save", "csv", "plot"):
         if path := getattr(options, name, None):
             check_writable(path)
-            for what, other in taken.items():
-                if other and would_replace(path, other):
-                    raise InputError(
-                        f"--{name} {path} would overwrite {what}. Choose another file."
-                    )
+            check_spares(path, taken, f"--{name}")
             taken[f"the file of --{name}"] = path
         taken["the saved run"] = resumed  # Only --save, which comes first, may replace it.
     if options.plot:

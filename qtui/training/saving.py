@@ -14,9 +14,9 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from qtui.algorithms.own.files import names_a_file
+from qtui.algorithms.own.files import RulePath, names_a_file
 from qtui.base.errors import InputError, located, quoted
-from qtui.base.files import explained, replacing
+from qtui.base.files import check_spares, explained, replacing
 from qtui.training import format_1
 from qtui.training.adapting import change_settings
 from qtui.training.settings import FIXED_AT_START, Settings
@@ -34,6 +34,10 @@ NPY_HEADER = 4096  # Bytes, at most.
 
 def save_run(trainer: Trainer, path: str | os.PathLike[str]) -> None:
     """Write the run atomically: a crash leaves any earlier file whole."""
+    inputs = {"the level": trainer.level.source.path}
+    if isinstance(rule := trainer.settings.algorithm, RulePath):
+        inputs[f"the rule in {rule}"] = rule.path
+    check_spares(Path(path), inputs)
     with replacing(Path(path)) as file:
         write_run(trainer, file)
 
