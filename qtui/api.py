@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -87,11 +88,15 @@ def compare(
     """Run many seeds for each combination, as in `vary={"alpha": [0.1, 0.5]}`.
 
     `experiment` is a bundled one's name, or a file. All else that is given goes over what it says.
+    It warns of anything that is given or varied to no effect.
     """
     from qtui.analysis.comparing.asking import asked_for
     from qtui.analysis.comparing.comparison import Comparison
+    from qtui.analysis.comparing.notices import given_in_vain, varied_in_vain
 
     counts = {"runs": runs, "episodes": episodes, "steps": steps}
     comparison = Comparison(asked_for(experiment, level, vary, settings, counts, measure, axis, at))
+    for notice in *given_in_vain(comparison), *varied_in_vain(comparison):
+        warnings.warn(notice, stacklevel=2)
     comparison.run()
     return comparison

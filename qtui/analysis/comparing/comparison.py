@@ -29,9 +29,12 @@ from qtui.base.text import counted
 from qtui.training.defaults import with_seed
 from qtui.training.history import RECENT
 from qtui.training.trainer import Trainer
+from qtui.training.unused import FALLING
+from qtui.worlds.rules import rules_in_use
 
 # Judging the greedy policy at each probe can cost more than all the learning.
 PROBES, FINE_PROBES = 20, 100
+FIRST_SWEEPS = 500  # Each of these is read, since dynamic programming has only one run.
 BATCH, BATCH_WORK = 25, 1_000_000  # The most runs in one, and about how many steps.
 # Taking this many from Python lasts about a second, which is half the compiling of a batch.
 READINGS_PER_KERNEL = 5_000
@@ -91,8 +94,18 @@ class Comparison(Pictured):
             {"explore_after_edit"} if not self.experiment.edits else set()
         )
         if all(arm.settings.epsilon_schedule == "constant" for arm in self.arms):
-            idle |= {"epsilon_min", "epsilon_decay"}
+            idle |= FALLING
         return {name: value for name, value in used.items() if name not in idle}
+
+    @property
+    def shared_rules(self) -> dict[str, float]:
+        """The level's slip and rewards, where every arm has the same."""
+        first, *others = (rules_in_use(arm.stages[0].world) for arm in self.arms)
+        return {
+            name: value
+            for name, value in first.items()
+            if all(each.get(name) == value for each in others)
+        }
 
     @property
     def panels(self) -> list[Panel]:
@@ -226,4 +239,6 @@ def _probes(experiment: Experiment) -> Ints:
     count = max(FINE_PROBES if is_fine else PROBES, 0 if is_by_step else length // (RECENT - 1) + 1)
     even = np.ceil(np.linspace(0, length, count + 1))[0 if is_fine else 1 :]
     edits = [edit.at for edit in experiment.edits]
-    return np.unique([*even, *edits, *experiment.moments]).astype(np.int64)
+    is_by_sweep = is_fine and experiment.clock is Clock.SWEEP
+    sweeps = range(min(length, FIRST_SWEEPS) + 1 if is_by_sweep else 0)
+    return np.unique([*even, *sweeps, *edits, *experiment.moments]).astype(np.int64)

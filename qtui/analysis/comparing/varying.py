@@ -110,4 +110,6 @@ def spelt(name: str) -> str:
 
 
 def shown(value: object) -> str:
+    if isinstance(value, float):  # Past these digits, there is only the error of arithmetic.
+        value = float(f"{value:.15g}")
     return str(value) if isinstance(value, str) else str(value).lower().removesuffix(".0")

@@ -9,7 +9,9 @@ from qtui.cli.importing import importing
 from qtui.cli.loading import experiment_from, refuse_level_flags, trainer_from
 from qtui.cli.options import settings_from
 from qtui.cli.terminal import claim_terminal, has_terminal, run_app
+from qtui.training.settings import Settings
 from qtui.training.trainer import Trainer
+from qtui.training.unused import unused_notices
 from qtui.worlds.formats.asking import UnclearMapError
 from qtui.worlds.grid.level import Level
 
@@ -29,7 +31,9 @@ def run(options: Namespace) -> int:
         if options.resume or not has_terminal():
             raise
         inquiry = error.inquiry
-    notice = _load_table(trainer, options) if trainer else ""
+    notice = _prepare(trainer, options) if trainer else ""
+    if experiment:
+        notice = _unused_flags(options, [arm.settings for arm in experiment.arms])
     claim_terminal("Without one, use `qtui train LEVEL`.")
     with importing():
         from qtui.tui.app import QtuiApp
@@ -41,7 +45,7 @@ def run(options: Namespace) -> int:
 
     def open_answered(level: Level) -> None:
         trainer = Trainer(level, settings_from(options))
-        if notice := _load_table(trainer, options):
+        if notice := _prepare(trainer, options):
             app.tell(notice)
         app.open_run(trainer)
 
@@ -61,6 +65,15 @@ def _first_trainer(options: Namespace) -> Trainer | None:
         refuse_level_flags(options, "name one")
         return None
     return trainer_from(options)
+
+
+def _prepare(trainer: Trainer, options: Namespace) -> str:
+    """Returns what to say as the run opens."""
+    return f"{_load_table(trainer, options)} {_unused_flags(options, [trainer.settings])}".strip()
+
+
+def _unused_flags(options: Namespace, runs: list[Settings]) -> str:
+    return " ".join(unused_notices(settings_from(options).given, runs, has_edits=True))
 
 
 def _load_table(trainer: Trainer, options: Namespace) -> str:

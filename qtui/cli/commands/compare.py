@@ -12,6 +12,7 @@ import numpy as np
 from qtui.analysis.comparing.arm import Arm
 from qtui.analysis.comparing.comparison import Comparison
 from qtui.analysis.comparing.measures import GREEDY, REWARD, STEPS, Measure
+from qtui.analysis.comparing.notices import given_in_vain, varied_in_vain
 from qtui.analysis.comparing.panels import LEFT_OUT, Panel
 from qtui.base.errors import InputError
 from qtui.base.text import counted, decimal, in_ascii, percent, printable
@@ -20,6 +21,7 @@ from qtui.cli.loading import check_reachable, experiment_from
 from qtui.cli.output import Printer, print_json, progress_bar
 from qtui.cli.output_files import Failures, check_outputs, write_csv
 from qtui.cli.stopping import noting_stop
+from qtui.cli.streams import tell
 from qtui.render.charts.chart import sample_of
 from qtui.render.charts.comparison_charts import chart_of
 from qtui.render.figures.knowledge import known_to
@@ -36,6 +38,8 @@ def run(options: Namespace) -> int:
     check_reachable(comparison.level)
     check_outputs(options, comparison.level, comparison.experiment.path)
     out.heading(comparison.level, comparison.shared_settings)
+    for notice in *given_in_vain(comparison), *varied_in_vain(comparison):
+        tell(notice)
 
     with progress_bar("Comparing") as show:
         for _ in comparison.progress():
@@ -82,8 +86,9 @@ def _print_results(out: Printer, comparison: Comparison) -> None:
         states = known.world.opening_states
         out.numbers(known.values[states], np.where(known.world.level.kinds == Kind.WALL, "#", "·"))
         out.arrows(known.world, known.is_best)
-    if experiment.claim:
-        out.say(textwrap.fill(experiment.claim, 80))
+    # The notice before the work has scrolled away by now.
+    if last_words := " ".join(varied_in_vain(comparison)) or experiment.claim:
+        out.say(textwrap.fill(last_words, 80))
 
 
 def _print_ends(out: Printer, comparison: Comparison) -> None:

@@ -20,14 +20,17 @@ from qtui.base.text import counted, decimal, percent
 from qtui.cli.advice import find_remedy, remedy_words
 from qtui.cli.episode_log import EpisodeLog
 from qtui.cli.loading import check_reachable, trainer_from
+from qtui.cli.options import settings_from
 from qtui.cli.output import MOMENT, Printer, finite, print_json, progress_bar, settings_json
 from qtui.cli.output_files import Failures, check_outputs
 from qtui.cli.stopping import Stop, noting_stop
+from qtui.cli.streams import tell
 from qtui.cli.sweep_log import SweepLog
 from qtui.render.figures.formats import check_panel
 from qtui.training.history import RECENT
 from qtui.training.saving import write_run
 from qtui.training.trainer import Trainer
+from qtui.training.unused import unused_notices
 from qtui.worlds.world import Solution
 
 
@@ -39,6 +42,8 @@ def run(options: Namespace) -> int:
         raise InputError("--panel chooses what --plot draws, so add --plot FILE.")
     check_outputs(options, trainer.level)
     out.heading(trainer.level, trainer.settings.in_use())
+    for notice in unused_notices(settings_from(options).given, [trainer.settings], has_edits=False):
+        tell(notice)
 
     has_count = options.episodes is not None or options.steps is not None
     failures, origin = Failures(), None if has_count else trainer.copy()
@@ -166,5 +171,5 @@ def _print_result(
         out.say(f"Greedy route: {counted(steps, 'step')}, shortest {best.shortest_path:,}")
     elif not world.has_one_route and world.seeks_goal:
         chances = percent(verdict.goal_chance), percent(judge.best_chance)
-        out.say("Chance of reaching the goal: {}, best {}".format(*chances))
+        out.say("Chance of reaching the goal: {}, and {} for the best policy".format(*chances))
     out.say(f"Greedy value: {decimal(verdict.value, 4)}, best {decimal(best.start_value, 4)}")
