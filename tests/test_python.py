@@ -1,10 +1,13 @@
 """What `import qtui` accepts, and how it refuses the rest."""
 
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import qtui
+from qtui.algorithms.td import q_learning
 from qtui.gym import GridEnv
 
 TAKERS = {
@@ -48,3 +51,27 @@ def test_anything_else_is_an_input_error(name, wrong):
 def test_other_wrong_arguments_are_input_errors(call):
     with pytest.raises(qtui.InputError):
         call()
+
+
+@pytest.mark.parametrize("name", ["mine.txt", "mine.svg"])
+def test_nothing_is_written_over_its_own_level(name):
+    Path(name).write_text("S.G")
+    trainer, comparison = qtui.Trainer(name), qtui.compare(name, runs=1, episodes=1)
+    save = partial(qtui.save_run, trainer)
+    for write in save, trainer.plot, qtui.solve(name).plot, comparison.plot:
+        with pytest.raises(qtui.InputError, match="would overwrite the level"):
+            write(Path(name).absolute())
+    assert Path(name).read_text() == "S.G"
+
+
+def test_a_run_is_not_saved_over_its_own_rule():
+    source = Path(q_learning.__file__).read_bytes()
+    Path("rule.py").write_bytes(source)
+    with pytest.raises(qtui.InputError, match="would overwrite the rule"):
+        qtui.save_run(qtui.Trainer("tiny", qtui.Settings(algorithm="rule.py")), "rule.py")
+    assert Path("rule.py").read_bytes() == source
+
+
+def test_a_label_has_no_error_of_arithmetic():
+    arms = qtui.compare("tiny", {"alpha": np.linspace(0.1, 0.5, 3)}, runs=1, episodes=1).arms
+    assert [arm.label for arm in arms] == ["alpha=0.1", "alpha=0.3", "alpha=0.5"]

@@ -64,3 +64,9 @@ def test_series_are_told_apart_without_colour_and_in_ascii():
 
 def test_a_run_that_has_earned_nothing_has_the_lowest_bars():
     assert sparkline(np.zeros(9), 3, 2) == ["   ", "▁▁▁"]
+
+
+def test_a_line_that_leaves_the_scale_says_how_far_it_goes():
+    heights = np.r_[-2500, np.linspace(0, 10, 499)]
+    assert lines_of(Chart([Series(EPISODES, heights)]))[-2].endswith("↓ to −2,500")
+    assert "to" not in "".join(lines_of(Chart([Series(EPISODES, heights)], is_exact=True)))

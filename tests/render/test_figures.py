@@ -1,22 +1,26 @@
 """The pictures of `.plot()` and of notebooks."""
 
 import io
+from collections import defaultdict
 from pathlib import Path
+from unittest.mock import patch
 
 import matplotlib.image
 import numpy as np
 import pytest
 
 import qtui
+from qtui.algorithms.catalogue import SWEEPERS
 from qtui.base import pictured
+from qtui.base.text import brief
 from qtui.render.figures.knowledge import known_to, learned_by, solved_by
 from qtui.render.figures.maps import Map
 from qtui.render.figures.pictures import view_picture
 from qtui.render.grid.scene import Scene
-from qtui.render.grid.views import views_of
+from qtui.render.grid.views import one_action, views_of
 from qtui.training.adapting import change_level
 from qtui.worlds.grid.tiles import Kind
-from tests.helpers import DOWN, RIGHT, judge_of, level_of, painted, trainer_on
+from tests.helpers import DOWN, RIGHT, STEADY, judge_of, level_of, painted, trainer_on
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 SUBJECTS = {
@@ -159,3 +163,87 @@ def test_every_view_of_the_app_can_be_a_figure(algorithm):
     for view in views_of(trainer):
         figure = view_picture(scene, view)
         assert len(maps_of(figure)) == (4 if view.wedges or view.splits else 1), view.title
+
+
+def figure_of(trainer, view):
+    """With the text that is written on each of its maps, by cell."""
+    scene = Scene(trainer.world, trainer, judge_of(trainer), followed=trainer.agent.q + 1)
+    written = defaultdict(list)
+
+    def write(self, text, cells, *_):
+        for row, col in cells:
+            written[self._axes, row * trainer.level.cols + col].append(text)
+
+    with patch.object(Map, "_write", write):
+        return view_picture(scene, view), view.read(scene, np.arange(trainer.world.states)), written
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "steps"), [("sarsa", 40), ("value-iteration", 21), ("policy-iteration", 144)]
+)
+def test_the_figure_of_each_view_has_the_numbers_and_arrows_of_the_screen(algorithm, steps):
+    trainer = trainer_on("four-by-three", algorithm=algorithm, alpha=0.5, theta=0.1)
+    trainer.run(steps=steps)
+    is_tried = (trainer.agent.visits > 0) | (trainer.world.is_open[:, None] & bool(trainer.sweeper))
+    for view in views_of(trainer):
+        figure, whole, written = figure_of(trainer, view)
+        for action, axes in enumerate(maps_of(figure)):
+            is_split = view.wedges or view.splits
+            layer = one_action(whole, action) if is_split else whole
+            for state in np.flatnonzero(is_tried[:, action] if is_split else is_tried.any(axis=1)):
+                texts = written[axes, state]
+                assert axes.images[0].get_array()[..., 3].flat[state], view.title  # Not hatched.
+                if layer.value is not None and not np.isnan(layer.value[state]):
+                    number = float(texts[-1].replace("−", "-"))
+                    assert number == pytest.approx(layer.value[state], 0.005, 0.001), view.title
+                if layer.arrow is not None and (arrow := layer.arrow[state]) >= 0:
+                    assert {"▲▶▼◀"[arrow], "↑→↓←"[arrow]} & {*texts}, view.title
+                assert ("✗" in texts) == (layer.wrong is not None and layer.wrong[state])
+
+
+def test_the_policy_is_hatched_only_where_it_has_never_been():
+    trainer = trainer_on("tiny")
+    trainer.run(steps=5)
+    (axes,) = maps_of(figure_of(trainer, views_of(trainer)[1])[0])
+    is_hatched = axes.images[0].get_array()[..., 3].ravel() == 0
+    assert np.array_equal(is_hatched, trainer.world.is_open & ~trainer.agent.visits.any(axis=1))
+
+
+def test_a_sweep_that_is_under_way_is_named():
+    trainer = trainer_on("tiny", algorithm="value-iteration")
+    trainer.run(steps=3)
+    assert trainer.plot().get_suptitle().endswith("3 backups into sweep 1")
+
+
+def test_every_figure_states_the_slip_and_the_rewards():
+    level = qtui.load_level("four-by-three", slip=0.5, rewards={"step": -1})
+    trainer = trainer_on(level)
+    comparison = qtui.compare(level, {"reward.goal": [1, 2]}, runs=1, episodes=2)
+    for figure in qtui.solve(level).plot(), trainer.plot(), trainer.plot(panel="steps"):
+        assert figure.get_supxlabel().startswith("gamma=1, slip=0.5, reward.step=-1, ")
+        assert figure.get_supxlabel().endswith("reward.goal=1, reward.hole=-1")
+    words = comparison.plot().get_supxlabel().replace("\n", " ")
+    assert "slip=0.5, reward.step=-1, " in words and "reward.goal" not in words
+
+
+def test_maps_on_different_scales_each_have_a_bar():
+    settings = qtui.Settings(algorithm="value-iteration")
+    vary = {"reward.step": [-2, -0.1]}
+    figure = qtui.compare("tiny", vary, settings, episodes=9, measure="map").plot()
+    assert (len(maps_of(figure)), len(figure.axes)) == (2, 4)
+
+
+def test_dynamic_programming_is_drawn_whole_and_sweep_by_sweep():
+    comparison = qtui.compare("four-by-three", {"algorithm": list(SWEEPERS)})
+    for axes, panel in zip(comparison.plot().axes, comparison.panels, strict=True):
+        for line in panel.lines:
+            assert line.curve.x.tolist() == list(range(501))
+            assert axes.get_ylim()[0] < np.nanmin(line.curve.mean)
+
+
+def test_a_curve_that_leaves_the_scale_says_how_far_it_goes():
+    comparison = qtui.compare(
+        "cliff", {}, qtui.Settings(seed=0, **STEADY), runs=2, measure="reward"
+    )
+    (axes,), (line,) = comparison.plot().axes, comparison.lines("reward")
+    assert axes.get_title("right") == f"off the scale ↓ to {brief(line.curve.mean.min())}"

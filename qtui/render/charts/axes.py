@@ -47,6 +47,12 @@ class Upright(NamedTuple):
         strides = range(1 + (rows > 5) + (rows > 15), min(max(rows // 2, 1), 7) + 1)
         return min(map(tightest, strides), key=lambda axis: axis.step / axis.stride)
 
+    @property
+    def span(self) -> tuple[float, float]:
+        """The values at the bottom edge and at the top."""
+        row = self.step / self.stride
+        return (self.top + 0.5 - self.rows) * row, (self.top + 0.5) * row
+
     def place(self, values: Floats) -> Floats:
         """In rows, from the top edge."""
         return self.top + 0.5 - values * (self.stride / self.step)

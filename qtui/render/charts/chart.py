@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qtui.base.arrays import Flags, Floats, Ints
+from qtui.base.text import brief
 from qtui.render.canvas import SPACE, Canvas
 from qtui.render.charts.axes import LABEL, Across, Upright, tick_label
 from qtui.render.palette import Palette, mixed
@@ -46,6 +47,7 @@ class Chart:
     # If x is a setting: the name of each value. Each then has a point, on a line or alone.
     ticks: Mapping[float, str] = field(default_factory=dict)
     is_joined: bool = True
+    is_exact: bool = False  # It has no noise, so its range leaves nothing out.
     places: Sequence[tuple[int, float]] = ()  # Where a live agent is: its series, and x.
 
     @property
@@ -72,12 +74,24 @@ class Chart:
             every = np.sort([y for series in self.series for y in series.y if np.isfinite(y)])
             spared = len(every) // 20 * self.is_joined
             usual += [every[spared], every[-1 - spared]]
+        if self.is_exact:
+            usual += extremes
         low, high = min(usual, default=0.0), max(usual, default=1.0)
         near = [each for each in extremes if abs(each - (low + high) / 2) <= high - low]
         low, high = min([low, *near]), max([high, *near])
         is_flat = high - low <= 1e-3 * max(abs(high), 1e-9)
         margin = (abs(high) * 0.1 or 1.0) if is_flat else (high - low) * padding
         return low - margin, high + margin
+
+    def beyond(self, low: float, high: float) -> tuple[str, str]:
+        """How far the lines go above this range and below it, in words, if they do."""
+        every = np.concatenate([series.y[np.isfinite(series.y)] for series in self.series])
+        top, bottom = every.max(initial=high), every.min(initial=low)
+        return f"↑ to {brief(top)}" * bool(top > high), f"↓ to {brief(bottom)}" * bool(bottom < low)
+
+    def off_scale(self, low: float, high: float) -> str:
+        ways = " and ".join(filter(None, self.beyond(low, high)))
+        return ways and f"off the scale {ways}"
 
     def draw(
         self, height: int, width: int, palette: Palette, if_empty: str = "No episode has ended"
@@ -142,6 +156,10 @@ class _Plot:
                 self._markers(index, columns, lines[index][2 * columns])
         for index, place in chart.places:
             self._place(index, int(self.columns(np.array(place))), lines[index])
+        for y, words in zip((0, height - 1), chart.beyond(*self.upright.span), strict=True):
+            x = width - len(words)
+            if words and x > 0 and (self.canvas.glyph[y, x - 1 :] == SPACE).all():
+                self.canvas.write(y, x, words, palette.muted)
 
     def columns(self, x: Floats | Ints, dots: int = 1) -> Ints:
         return np.rint(self.across.share(x) * (self.canvas.width * dots - 1)).astype(np.int64)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from qtui.analysis.comparing.measures import ESTIMATE, GREEDY
+from qtui.analysis.comparing.measures import ESTIMATE, GREEDY, Clock
 from qtui.analysis.comparing.panels import Panel
 from qtui.render.charts.chart import Chart, Series
 
@@ -19,4 +19,5 @@ def chart_of(panel: Panel, best_value: float | None = None) -> Chart:
         axis=panel.axis,
         ticks=panel.ticks,
         is_joined=panel.is_ordered,
+        is_exact=panel.axis == Clock.SWEEP.value,
     )

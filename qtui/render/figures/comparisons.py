@@ -11,13 +11,13 @@ import numpy as np
 
 from qtui.analysis.comparing.comparison import Comparison
 from qtui.analysis.comparing.measures import ESTIMATE, GREEDY, MAP, UNTIL_OPTIMAL, Clock, Measure
+from qtui.analysis.comparing.notices import varied_in_vain
 from qtui.analysis.comparing.panels import Panel
-from qtui.analysis.comparing.varying import spelt
 from qtui.base.errors import InputError
 from qtui.base.text import printable
 from qtui.render.charts.comparison_charts import chart_of
 from qtui.render.figures.knowledge import Knowledge, known_to
-from qtui.render.figures.sheet import COLOURS, Sheet, new_sheet
+from qtui.render.figures.sheet import COLOURS, MUTED, Sheet, listed, new_sheet
 from qtui.render.figures.tables import draw_maps, draw_policy, explain_hatching, stages_of
 from qtui.render.palette import LIGHT, css
 from qtui.training.settings import FIELDS
@@ -28,7 +28,6 @@ MOST_BANDS = 8  # More would hide the lines.
 # Seven shapes and six colours, so that no pairing comes round again for 42 curves.
 SHAPES, DASHES = "os^Dv*X", ("-", "--", ":", "-.")
 MAP_KEY = "Arrows are greedy in the values, the start is framed, and an exit is worth 0 but pays r"
-MUTED = css(LIGHT.muted)
 
 
 def comparison_picture(comparison: Comparison, measures: Sequence[Measure] = ()) -> Sheet:
@@ -48,16 +47,17 @@ def comparison_picture(comparison: Comparison, measures: Sequence[Measure] = ())
         curves_height += math.ceil(len(panels[0].lines) / _key_columns(panels[0], width)) * 0.24
     heights = [height for height in (curves_height, maps_height) if height]
     title = experiment.title or printable(comparison.level.name)
-    with new_sheet(title, (width, sum(heights) + 0.95)) as sheet:
+    in_vain = " ".join(varied_in_vain(comparison))
+    warning = textwrap.wrap(in_vain, int(width * 10), break_on_hyphens=False)
+    with new_sheet(title, (width, sum(heights) + 1.1 + 0.2 * len(warning))) as sheet:
         parts = [*sheet.subfigures(len(heights), squeeze=False, height_ratios=heights).flat]
+        if warning:
+            parts[0].suptitle("\n".join(warning), color=css(LIGHT.bad), size=11, weight="bold")
         if panels:
             _draw_curves(parts[0], comparison, panels, width)
         if maps:
             _draw_maps(parts[-1], comparison, maps)
-        method = textwrap.fill(
-            _method(comparison, panels, bool(maps)), int(width * 15), break_on_hyphens=False
-        )
-        sheet.supxlabel(method, fontsize=8, color=MUTED)
+        sheet.footnote(_method(comparison, panels, bool(maps)), 8)
     return sheet
 
 
@@ -108,7 +108,6 @@ def _draw_panel(axes: Any, panel: Panel, best: float | None) -> None:
     if chart.optimum is not None:
         axes.axhline(chart.optimum, color=MUTED, linestyle="--", linewidth=1, label="exact")
     axes.set(title=panel.measure.title, xlabel=panel.axis if panel.values else panel.axis.title())
-    axes.set_title(panel.note.replace(", ", ",\n"), loc="right", fontsize=8)
     if panel.values:
         axes.set_xticks(list(panel.ticks), map(printable, panel.ticks.values()))
     else:
@@ -121,6 +120,8 @@ def _draw_panel(axes: Any, panel: Panel, best: float | None) -> None:
         axes.yaxis.set_major_formatter("{x:,.10g}")
     elif panel.is_ordered:
         axes.set_ylim(chart.y_range(0.05))
+    notes = panel.note.replace(", ", ",\n"), chart.off_scale(*axes.get_ylim())
+    axes.set_title("\n".join(filter(None, notes)), loc="right", fontsize=8)
     axes.grid(alpha=0.25)
 
 
@@ -141,7 +142,9 @@ def _maps_layout(comparison: Comparison) -> tuple[int, int, float]:
 
 def _maps_size(comparison: Comparison) -> tuple[float, float]:
     (down, across, cell), level = _maps_layout(comparison), comparison.level
-    return max(6.5, across * (level.cols * cell + 0.2) + 1), down * (level.rows * cell + 0.45) + 0.2
+    bars = 1 if comparison.has_one_answer else across
+    width = across * (level.cols * cell + 0.2) + bars
+    return max(6.5, width), down * (level.rows * cell + 0.45) + 0.2
 
 
 def _draw_maps(part: Any, comparison: Comparison, maps: list[tuple[str, Knowledge]]) -> None:
@@ -170,15 +173,12 @@ def _method(comparison: Comparison, panels: list[Panel], has_maps: bool) -> str:
         )
     chief = {"algorithm", "alpha", "gamma", "epsilon", "epsilon_schedule", "planning_steps", "seed"}
     chief |= {"epsilon_decay", "explore_after_edit", *experiment.settings.given}
-    shown = (
-        f"{spelt(name)}={f'{value:.7g}' if isinstance(value, float) else value}".lower()
-        for name, value in used.items()
-        if name in chief or value != FIELDS[name].default
-    )
+    shown = {name: v for name, v in used.items() if name in chief or v != FIELDS[name].default}
     if has_maps:
         words.append("A map is of one run" if is_random and comparison.runs > 1 else "")
         words.append(MAP_KEY)
-    words.append(printable(", ".join(shown)))
+        words.append("" if comparison.has_one_answer else "Each map has its own colour scale")
+    words.append(listed(shown | comparison.shared_rules))
     return ". ".join(filter(None, words))
 
 

@@ -11,9 +11,12 @@ from qtui.base.arrays import Flags, Floats, any_of, top_values
 from qtui.base.errors import InputError
 from qtui.mdp.policy import Route, route_of
 from qtui.render.grid.scene import Scene
-from qtui.render.grid.views import NO_ARROW, View
+from qtui.render.grid.views import View
+from qtui.render.palette import Quantity
 from qtui.training.trainer import Trainer
 from qtui.worlds.world import Solution, World
+
+NOT_BACKED_UP, NO_VALUE = "Not backed up", "No value"
 
 
 class Knowledge(NamedTuple):
@@ -25,19 +28,23 @@ class Knowledge(NamedTuple):
     unknown: str  # Why a value may be missing.
     situation: int | None = None  # The one to show, in place of those along the route.
     is_bare: bool = False  # Only the arrows are wanted.
+    is_wrong: Flags | None = None  # For each state, if its arrow is to be marked.
 
 
 def learned_by(trainer: Trainer) -> Knowledge:
     """An untried move still holds the initial Q, which would often pass for the best of all."""
     q, world = trainer.agent.q, trainer.world
     is_known = (trainer.agent.visits > 0) | (q != trainer.settings.initial_q)
+    if trainer.sweeper:  # A backup works out every move.
+        is_known[any_of(is_known)] = True
     # An edit keeps the visits to each state, but not those of each move.
     is_known[(trainer.earlier_visits > 0) & ~any_of(is_known)] = True
     is_known &= world.is_open[:, None]
     known = np.where(is_known, q, np.nan)
     is_best = (q == top_values(q)[:, None]) & (np.ptp(q, axis=1) > 0)[:, None]
     values, route = np.fmax.reduce(known, axis=1), route_of(q, world)
-    return Knowledge(world, known, values, is_best, route, "Never tried")
+    unknown = NOT_BACKED_UP if trainer.sweeper else "Never tried"
+    return Knowledge(world, known, values, is_best, route, unknown)
 
 
 def known_to(trainer: Trainer) -> Knowledge:
@@ -50,32 +57,39 @@ def known_to(trainer: Trainer) -> Knowledge:
         values=np.where(world.is_reachable, known.values, np.nan),
         is_best=known.is_best & world.is_reachable[:, None],
         route=None if trainer.has_sweeps_to_do else known.route,
-        unknown="Not backed up",
+        unknown=NOT_BACKED_UP,
     )
 
 
 def seen_in(scene: Scene, view: View) -> Knowledge:
-    """What a view of the app shows, for a figure of the same."""
+    """What a view of the app shows, for a figure of the same: its numbers and its arrows."""
     assert scene.trainer
-    world, known = scene.world, known_to(scene.trainer)._replace(situation=scene.situation)
-    if view.wedges or view.splits:
-        return known
+    trainer, world = scene.trainer, scene.world
     layer = view.read(scene, np.arange(world.states))
     if layer.value is None and layer.arrow is None:
         raise InputError("This view has nothing to show yet.")
-    is_best = layer.arrows
-    if is_best is None:
-        arrow = np.full(world.states, NO_ARROW) if layer.arrow is None else layer.arrow
-        is_best = arrow[:, None] == np.arange(world.actions)
-    values = None if layer.value is None else np.where(world.is_open, layer.value, np.nan)
-    if view.shows_route and values is not None and not scene.trainer.sweeper:
-        values = known.values  # Of the moves that it has tried.
+    is_best = np.zeros(trainer.agent.q.shape, np.bool_)
+    if layer.arrow is not None:
+        is_best = layer.arrow[:, None] == np.arange(world.actions)
+    known = learned_by(trainer)._replace(
+        is_best=is_best if layer.arrows is None else layer.arrows,
+        route=None if trainer.has_sweeps_to_do or not view.shows_route else known_to(trainer).route,
+        situation=scene.situation,
+        is_bare=layer.value is None,
+        is_wrong=layer.wrong,
+    )
+    if view.wedges or view.splits:
+        return known
+    if view.shows_route and not trainer.sweeper:
+        # As on screen, the best move may be an untried one. A tie still has its value.
+        tops = top_values(trainer.agent.q)
+        return known._replace(values=np.where(np.isnan(known.values), np.nan, tops))
+    values = known_to(trainer).values if layer.value is None else layer.value
     return known._replace(
-        q=known.q if view.shows_route else np.zeros_like(known.q),
-        values=known.values if values is None else values,
-        is_best=is_best,
-        route=known.route if view.shows_route else None,
-        is_bare=values is None,
+        q=np.zeros_like(known.q),  # No arrow here is a guess.
+        values=np.where(world.is_open, values, np.nan),
+        route=scene.judge.solution.route if view.is_exact and scene.judge else known.route,
+        unknown=known.unknown if view.shows_route or view.quantity is Quantity.COUNT else NO_VALUE,
     )
 
 
@@ -87,5 +101,5 @@ def solved_by(solution: Solution) -> Knowledge:
         np.where(is_open, solution.state_values, np.nan),
         solution.is_best & is_open[:, None],
         solution.route,
-        "No value",
+        NO_VALUE,
     )

@@ -27,7 +27,7 @@ MOST_DETAILED = 2700  # Cells. Beyond this, an arrow would be a speck.
 VALUED = (Kind.FLOOR, Kind.START, Kind.PORTAL)  # The tiles that show their value.
 INK = css(LIGHT.text)
 RAMP = LinearSegmentedColormap.from_list("value", [css(stop) for stop in LIGHT.stops])
-BARE = ScalarMappable(cmap=ListedColormap([css(LIGHT.floor)]))
+BARE = ScalarMappable(Normalize(0, 1), ListedColormap([css(LIGHT.floor)]))
 PORTAL_ARROW = {"arrowstyle": "-|>", "color": "white", "lw": 2, "connectionstyle": "arc3,rad=-.1"}
 UNKNOWN: dict[str, Any] = {"facecolor": "white", "edgecolor": "0.55", "hatch": "////", "lw": 0}
 
@@ -148,6 +148,8 @@ class Map:
                 head = "▲▶▼◀"[control.direction]
                 size, reach = (0.2, 0.38) if numbered else (0.36, 0.27)
                 self._stamp(head, here & ~is_whole, size, ink, (reach * right, reach * down))
+        if known.is_wrong is not None:
+            self._stamp("✗", known.is_wrong[self._states] & has_choice, 0.3, INK, (-0.33, -0.33))
         if numbered:
             values = known.values[self._states]
             for row, col in np.argwhere(self._is_floor & ~np.isnan(values)):

@@ -7,6 +7,7 @@ from typing import Any
 
 from qtui.analysis.comparing.comparison import Comparison
 from qtui.analysis.comparing.measures import measures_named
+from qtui.base.files import check_spares
 from qtui.base.pictured import PathLike
 from qtui.base.text import counted, printable
 from qtui.render.charts.chart import Chart
@@ -14,13 +15,16 @@ from qtui.render.charts.run_charts import RUN_TITLES, run_chart
 from qtui.render.figures.comparisons import comparison_picture
 from qtui.render.figures.formats import CURVE_PANELS, check_panel
 from qtui.render.figures.knowledge import Knowledge, known_to, seen_in, solved_by
-from qtui.render.figures.sheet import COLOURS, Sheet, new_sheet
+from qtui.render.figures.sheet import COLOURS, MUTED, Sheet, listed, new_sheet
 from qtui.render.figures.tables import draw_actions, draw_policy, explain_hatching, maps_height
 from qtui.render.grid.scene import Scene
 from qtui.render.grid.views import View
 from qtui.render.palette import LIGHT, css
 from qtui.training.trainer import Trainer
-from qtui.worlds.world import Solution
+from qtui.worlds.rules import rules_in_use
+from qtui.worlds.world import Solution, World
+
+WIDEST = 16  # Inches.
 
 
 def plot(
@@ -32,10 +36,13 @@ def plot(
         case Solution():
             check_panel(panel, has_episodes=False)
             title = f"{subject.level.name}: γ = {subject.gamma:.7g}"
-            sheet = values_picture(solved_by(subject), title, subject.caption, panel)
+            sheet = values_picture(solved_by(subject), subject.gamma, title, subject.caption, panel)
         case Comparison():
             sheet = comparison_picture(subject, measures_named(panel or ()))
     if path is not None:
+        experiment = subject.experiment.path if isinstance(subject, Comparison) else None
+        inputs = {"the level": subject.level.source.path, "the experiment": experiment}
+        check_spares(Path(path), inputs)
         sheet.save(Path(path))
     return sheet
 
@@ -44,6 +51,8 @@ def run_title(trainer: Trainer) -> str:
     facts = [counted(trainer.episodes, "sweep")]
     if not trainer.sweeper:
         facts = [f"seed {trainer.settings.seed}", counted(trainer.episodes, "episode")]
+    elif backups := int(trainer.agent.now.episode_steps):
+        facts = [f"{counted(backups, 'backup')} into sweep {trainer.episodes + 1:,}"]
     return printable(f"{trainer.level.name}: {', '.join([trainer.rule.title, *facts])}")
 
 
@@ -55,19 +64,20 @@ def run_picture(trainer: Trainer, panel: str | None, solution: Solution | None =
     if trainer.sweeper:
         caption = "The values so far, and the moves that are greedy in them"
     if trainer.sweeper or (panel and panel not in CURVE_PANELS):
-        return values_picture(known, title, caption, panel)
+        return values_picture(known, trainer.settings.gamma, title, caption, panel)
 
     solution = solution or Solution(trainer.world, trainer.settings.gamma)
     if panel:
         return curves_picture(trainer, solution, [CURVE_PANELS[panel]])
     height = max(3.6, maps_height(known, 7))
-    with new_sheet(title, (12, 3.8 + height)) as figure:
+    with new_sheet(title, (12, 4 + height)) as figure:
         curves, maps = figure.subfigures(2, 1, squeeze=False, height_ratios=(3.2, height)).flat
         _draw_run_curves(curves, trainer, solution, list(RUN_TITLES))
         left, right = maps.subfigures(1, 2, width_ratios=(7, 5))
         draw_policy(left, known, caption, 6)
-        draw_actions(right, known)
-        explain_hatching(figure, [known], moves=True)
+        draw_actions(right, known, (5, height))
+        explain_hatching(maps, [known], moves=True)
+        _state_problem(figure, trainer.world, trainer.settings.gamma)
     return figure
 
 
@@ -75,30 +85,46 @@ def view_picture(scene: Scene, view: View) -> Sheet:
     """One of the app's views of the grid."""
     assert scene.trainer
     panel = "actions" if view.wedges or view.splits else "map"
-    caption = view.title
-    if scene.trainer.sweeper and view.shows_route:
+    trainer, known, caption = scene.trainer, seen_in(scene, view), view.title
+    if trainer.sweeper and view.shows_route and not known.is_bare:
         caption += ", as each state's last backup left them"
-    return values_picture(seen_in(scene, view), run_title(scene.trainer), caption, panel)
+    if known.is_wrong is not None:
+        caption += ", with ✗ on each wrong move"
+    return values_picture(known, trainer.settings.gamma, run_title(trainer), caption, panel)
 
 
 def curves_picture(trainer: Trainer, solution: Solution | None, columns: list[int]) -> Sheet:
     with new_sheet(run_title(trainer), (4.5 + 4 * len(columns), 4.8)) as figure:
         _draw_run_curves(figure, trainer, solution, columns)
+        _state_problem(figure, trainer.world, trainer.settings.gamma)
     return figure
 
 
-def values_picture(known: Knowledge, title: str, caption: str, panel: str | None) -> Sheet:
-    has_map = panel != "actions"
-    has_actions = not has_map or (known.world.layout.is_table and not panel)
-    size = 10 + 3 * (has_map and has_actions), 0.5 + maps_height(known, 10)
-    with new_sheet(printable(title), size) as figure:
-        parts = figure.subfigures(1, has_map + has_actions, squeeze=False)[0]
+def values_picture(
+    known: Knowledge, gamma: float, title: str, caption: str, panel: str | None
+) -> Sheet:
+    has_map, world = panel != "actions", known.world
+    has_actions = not has_map or (world.layout.is_table and not panel)
+    # The maps of the actions stand side by side, and their numbers need half an inch a cell.
+    width = 10 if has_map else min(max(10, world.level.cols + 1), WIDEST)
+    height = maps_height(known, width)
+    with new_sheet(
+        printable(title), (width + 3 * (has_map and has_actions), height + 0.8)
+    ) as sheet:
+        body: Any = sheet.subfigures()  # It keeps the key to the hatching off the footnote.
+        parts = body.subfigures(1, has_map + has_actions, squeeze=False)[0]
         if has_map:
             draw_policy(parts[0], known, caption, 9)
         if has_actions:
-            draw_actions(parts[-1], known)
-        explain_hatching(figure, [known], moves=not has_map)
-    return figure
+            draw_actions(parts[-1], known, (width, height))
+        explain_hatching(body, [known], moves=not has_map)
+        _state_problem(sheet, world, gamma)
+    return sheet
+
+
+def _state_problem(sheet: Sheet, world: World, gamma: float) -> None:
+    """Flags may have changed the level, so its name is not enough."""
+    sheet.footnote(listed({"gamma": gamma, **rules_in_use(world)}), 10)
 
 
 def _draw_run_curves(
@@ -114,7 +140,7 @@ def _draw_run_curve(axes: Any, chart: Chart, title: str) -> None:
     series = chart.series[0]
     if not len(series.x):
         axes.set(title=title, xticks=[], yticks=[])
-        axes.text(0.5, 0.5, "No episode has ended yet", ha="center", color=css(LIGHT.muted))
+        axes.text(0.5, 0.5, "No episode has ended yet", ha="center", color=MUTED)
         return
     if len(series.x) == 1:  # A line of one point would not show.
         axes.scatter(series.x, series.raw, color=COLOURS[0])
@@ -128,6 +154,7 @@ def _draw_run_curve(axes: Any, chart: Chart, title: str) -> None:
             chart.optimum, color=css(LIGHT.good), linestyle="--", linewidth=1, label="Optimum"
         )
     axes.set(title=title, xlabel="Episode", ylim=chart.y_range(0.05))
+    axes.set_title(chart.off_scale(*axes.get_ylim()), loc="right", fontsize=8)
     axes.set_xscale("log" if chart.is_log else "linear")
     if not chart.is_log:
         axes.locator_params("x", integer=True, min_n_ticks=1)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import io
+import textwrap
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,10 +14,12 @@ import matplotlib.style
 from matplotlib.figure import Figure
 
 from qtui.base.files import replacing
+from qtui.base.text import printable
 from qtui.render.figures.formats import format_of
 from qtui.render.palette import LIGHT, css
 
 COLOURS = [css(colour) for colour in LIGHT.series]
+MUTED = css(LIGHT.muted)
 STYLE = {
     "text.parse_math": False,  # A level's name may hold dollar signs.
     "axes.spines.top": False,
@@ -35,6 +38,11 @@ class Sheet(Figure):
             warnings.filterwarnings("ignore", "Glyph")  # A name in a script that the font lacks.
             super().draw(renderer)
 
+    def footnote(self, text: str, size: float) -> None:
+        """`size` is in points."""
+        letters = int(self.get_figwidth() * 120 / size)
+        self.supxlabel(textwrap.fill(text, letters, break_on_hyphens=False), size=size, color=MUTED)
+
     def save(self, path: Path) -> None:
         kind = format_of(path)
         with replacing(path, keep_draft=True) as file:
@@ -51,3 +59,10 @@ def new_sheet(title: str, size: tuple[float, float]) -> Iterator[Sheet]:
         sheet = Sheet(size, dpi=150, layout="constrained")
         sheet.suptitle(title, fontsize=14, fontweight="bold")
         yield sheet
+
+
+def listed(values: Mapping[str, object]) -> str:
+    """Settings and rules, spelt as `--vary` takes them."""
+    texts = {name: f"{v:.7g}" if isinstance(v, float) else v for name, v in values.items()}
+    words = ", ".join(f"{name.replace('_', '-')}={text}" for name, text in texts.items())
+    return printable(words.lower())

@@ -79,12 +79,14 @@ def draw_maps(
         picture.point(known, numbered=cell >= SMALLEST_NUMBERED and not known.is_bare)
         if known.route and known.route.ending is Ending.GOAL:
             picture.trace(known.route, cell)
+        if not shares_scale:
+            figure.colorbar(scale, ax=axes, shrink=0.7)
     if shares_scale and not known.is_bare:
         figure.colorbar(shared, ax=panels, shrink=0.7)
 
 
-def draw_actions(figure: Any, known: Knowledge) -> None:
-    """The value of every move."""
+def draw_actions(figure: Any, known: Knowledge, size: tuple[float, float]) -> None:
+    """The value of every move. If `size` in inches leaves room, it has numbers and arrows."""
     world = known.world
     if world.layout.is_table:
         figure.suptitle("Q, with a dot on each best action")
@@ -99,11 +101,17 @@ def draw_actions(figure: Any, known: Knowledge) -> None:
         controls, situation = world.layout.controls[:MOST_PANELS], stages_of(known)[0]
         figure.suptitle("Q for each move" + _in_brackets(world, situation))
         scale = colour_scale(known.q[states_in(world, situation)], VERY_BAD)
-        panels = figure.subplots(2, (len(controls) + 1) // 2, squeeze=False)
+        across, (width, height) = (len(controls) + 1) // 2, size
+        panels = figure.subplots(2, across, squeeze=False)
+        cell = min((width - 1) / across / world.level.cols, (height - 1) / 2 / world.level.rows)
         for action, (axes, control) in enumerate(zip(panels.flat, controls, strict=False)):
             arrow = "" if control.direction is None else f" {control.glyph}"
             axes.set_title(control.name + arrow, fontsize=10)
-            Map(axes, world, situation).paint(known.q[:, action], scale)
+            picture, values = Map(axes, world, situation), known.q[:, action]
+            picture.paint(values, scale)
+            if cell >= SMALLEST_NUMBERED:
+                is_best = known.is_best & (np.arange(world.actions) == action)
+                picture.point(known._replace(values=values, is_best=is_best), numbered=True)
     figure.colorbar(scale, ax=panels, shrink=0.7, extend="min")
 
 
