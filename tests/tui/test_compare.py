@@ -9,7 +9,7 @@ from qtui.cli.options import parse
 from qtui.game.command_line import compare_command
 from qtui.tui.readouts.update import formula_line
 from qtui.worlds.grid.tiles import Kind
-from tests.helpers import assert_identical, trainer_on
+from tests.helpers import assert_identical, level_of, trainer_on
 from tests.tui.driving import running
 
 
@@ -169,3 +169,29 @@ async def test_the_algorithm_is_named_where_it_is_not_varied_and_sweeps_are_call
         await app.type("gamma=0.5,0.9")
         await app.press("space", "t")
         await app.sees(r"(?s)Value iteration · Step.*Sweeping.*✓ Optimal, sweep \d")
+
+
+async def test_each_press_of_v_shows_other_curves_and_the_files_own_come_first():
+    measures = '["cumulative-reward", "greedy-value", "rms-error"]'
+    Path("a.toml").write_text(f'level = "tiny"\nsteps = 9\nruns = 1\nmeasure = {measures}')
+    async with running("tiny") as app:
+        app.app.open_experiment(find_experiment("a.toml"))
+        for titles in "Cumulative.*greedy", "RMS error", "Episodes finished", "RMS.*until optimal":
+            await app.sees(titles)
+            await app.press("v")
+        await app.sees("Cumulative.*greedy")
+
+
+async def test_a_setting_varied_in_vain_is_called_out_and_every_grid_has_one_zoom():
+    async with running(level_of("S..#.\n.#...\n...HG")) as app:
+        await app.press("c", "a")
+        await app.type("planning-steps=0,5,50")
+        await app.sees("Varying planning-steps shows nothing: it has no effect with q-learning")
+        await app.sees("and prioritized-sweeping")
+        assert len({grid.camera.zoom for grid in app.app.screen.grids.grids[:3]}) == 1
+
+
+async def test_a_sweep_in_hand_has_the_number_that_watch_gives_it():
+    async with running("tiny", settings={"algorithm": "value-iteration"}) as app:
+        await app.press("c", "n")
+        await app.sees("Sweep 1 .*Sweep 1 ")

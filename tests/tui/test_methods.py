@@ -109,3 +109,25 @@ async def test_at_random_an_on_policy_learner_shows_the_values_that_it_predicts(
     async with running("random-walk", steps=20_000, settings=settings) as app:
         await app.press("V", "V")
         await app.sees(r"(?s)Its value of its own policy.*\.167.*\.333.*\.500.*\.667.*\.833")
+
+
+@pytest.mark.parametrize("idling", [0, 100_000])
+async def test_only_the_sweeps_since_an_edit_are_counted(idling):
+    settings = {"algorithm": "value-iteration"}
+    async with running(level_of("S..\n..G"), steps=5 * (4 + idling) + 2, settings=settings) as app:
+        await app.press("e", "right", "space", "escape", *"NNNN")
+        # The start was three moves from the goal, and still is.
+        await app.sees(r"It settled 1 sweep after the change\.")
+
+
+@pytest.mark.parametrize(
+    ("level", "algorithm", "keys", "shown"),
+    [
+        ("four-by-three", "policy-iteration", "n" * 9, "−0.280 .*│V −0.28 "),
+        (level_of("S..#.\n.#...\n...HG"), "sarsa", "NNNNNnn", "−0.262 .*│max Q −0.26 "),
+    ],
+)
+async def test_the_legend_keeps_up_with_each_step(level, algorithm, keys, shown):
+    async with running(level, settings={"algorithm": algorithm, "alpha": 0.5, "seed": 1}) as app:
+        await app.press(*keys)
+        await app.sees(f"(?s){shown}")

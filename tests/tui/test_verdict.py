@@ -2,6 +2,7 @@
 
 import pytest
 
+import qtui
 from qtui.analysis.judge import Judge
 from tests.helpers import level_of
 from tests.tui.driving import running
@@ -36,7 +37,7 @@ async def test_under_slip_a_lucky_table_is_neither_optimal_nor_solved():
         reviewer.forget_verdict()
         await app.press("v")
         await app.until(lambda: reviewer.verdict and reviewer.verdict.optimal)
-        await app.sees(rf"(?s)Arrives \?, best 100%.*{TIED}")
+        await app.sees(rf"(?s)Arrives \?, best policy 100%.*{TIED}")
         assert "Optimal" not in app.text
         assert "Solved" not in app.text
 
@@ -46,3 +47,12 @@ async def test_the_share_of_cells_is_rounded_down_and_loses_no_point(monkeypatch
     monkeypatch.setattr(Judge, "share_known", lambda *_: share)
     async with running("tiny") as app:
         await app.sees(f" {shown}% of cells")
+
+
+async def test_a_timid_policy_may_arrive_more_often_than_the_best_one():
+    async with running("four-by-three") as app:
+        timid = qtui.solve(qtui.load_level("four-by-three", rewards={"hole": -100}))
+        app.trainer.replace_table(timid.action_values)
+        app.app.session.reviewer.forget_verdict()
+        await app.press("v")
+        await app.sees("│ Goal 100%, best policy 99% ")

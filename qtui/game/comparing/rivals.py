@@ -12,7 +12,7 @@ from qtui.algorithms.own.guarding import RuleError
 from qtui.analysis.comparing.arm import Arm
 from qtui.analysis.comparing.comparison import Comparison
 from qtui.analysis.comparing.experiment import Experiment
-from qtui.analysis.comparing.measures import GREEDY, MAP, NEED_THE_ANSWER, STEPS, Measure
+from qtui.analysis.comparing.measures import GREEDY, MAP, NEED_THE_ANSWER, STEPS, Clock, Measure
 from qtui.analysis.comparing.scripted import limits
 from qtui.analysis.diagnosis import usual_steps
 from qtui.game.background import compiling, in_background
@@ -162,7 +162,9 @@ class Rivals:
     def show(self, measures: tuple[Measure, ...]) -> None:
         """The runs are made again only if they did not take these."""
         experiment = self.experiment.but(chosen_measures=measures)
-        if set(measures) & {*NEED_THE_ANSWER} <= set(self.curves.experiment.measures):
+        taken = self.curves.experiment.measures
+        is_coarse = experiment.clock is Clock.SWEEP and taken == (MAP,)  # Not sweep by sweep.
+        if set(measures) & {*NEED_THE_ANSWER, MAP} <= set(taken) and not is_coarse:
             self.experiment = experiment
         else:
             self._new_curves(experiment)

@@ -30,5 +30,11 @@ def sweeping(trainer: Trainer) -> str:
 
 
 def optimum(trainer: Trainer) -> str:
-    sweeps = counted(int(trainer.memory.progress[0].settled_at), "sweep")
-    return f"★ Solved from the model! It settled after {sweeps}, without making a move."
+    """After a change, only the sweeps since then count: before it, it may have been idling."""
+    changed_at = int(trainer.agent.now.changed_at)
+    since = (trainer.steps - changed_at) // len(trainer.world.reachable_states)
+    needed = int(trainer.memory.progress[0].settled_at) - (trainer.episodes - since)
+    sweeps = counted(needed, "sweep")
+    if changed_at:
+        return f"★ Solved from the model! It settled {sweeps} after the change."
+    return f"★ Solved from the model! It settled after {sweeps}, and made no move."

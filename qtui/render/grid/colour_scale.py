@@ -51,6 +51,10 @@ class ColourScale(NamedTuple):
         places = BY_RANK * ranks / (ranks[-1] or 1) + (1 - BY_RANK) * sizes / (sizes[-1] or 1)
         return cls(knots, places, view.quantity, overflows)
 
+    @property
+    def ends(self) -> tuple[float, float, tuple[bool, bool]]:
+        return self.knots[0], self.knots[-1], self.overflows
+
     def shades(self, values: Floats) -> Ints:
         places = np.interp(np.nan_to_num(values), self.knots, self.places)
         return np.rint(places * (SHADES - 1)).astype(np.int64)

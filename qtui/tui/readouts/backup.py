@@ -16,9 +16,14 @@ WRITTEN, READ = "$primary", "$accent"
 NO_BACKUP_YET: Line = [("Each backup and its sum will show here.", MUTED)]
 
 
+def sweep_in_hand(trainer: Trainer) -> int:
+    """Or, between sweeps, the one that has just ended."""
+    return trainer.episodes + bool(trainer.agent.now.episode_steps)
+
+
 def sweep_lines(trainer: Trainer, width: int) -> list[Line]:
     progress, done = trainer.memory.progress[0], trainer.agent.now.episode_steps
-    sweep: Line = [("Sweep ", MUTED), (f"{trainer.episodes + bool(done):,}", STRONG)]
+    sweep: Line = [("Sweep ", MUTED), (f"{sweep_in_hand(trainer):,}", STRONG)]
     steps: Line = [("Step ", MUTED), (f"{trainer.steps:,}", STRONG)]
     change: Line = [("Δ ", MUTED), brief(progress.change)]
     if progress.is_improving:

@@ -11,6 +11,7 @@ from textual.containers import Horizontal, Vertical
 
 from qtui.analysis.comparing.experiment import Experiment
 from qtui.analysis.comparing.measures import PAIRS, Clock
+from qtui.analysis.comparing.notices import varied_in_vain
 from qtui.analysis.comparing.varying import parse_vary, vary_texts
 from qtui.base.errors import InputError
 from qtui.game.command_line import compare_command
@@ -26,11 +27,9 @@ from qtui.tui.screens.keys import COMMAND_KEY, FIGURE_KEY, PACE_KEYS, REWIND_KEY
 from qtui.tui.screens.rivals_screen import RivalsScreen
 from qtui.tui.widgets.grid import Grid
 from qtui.tui.widgets.key_bar import BACK, COMMAND, HELP, SPEED, STEP, Hint
-from qtui.tui.widgets.rival_panels import (
-    curves_shown,
-)
+from qtui.tui.widgets.rival_panels import curves_shown, next_measures
 from qtui.tui.widgets.settings_panel import SETTINGS_HINTS, SettingsPanel
-from qtui.tui.widgets.text import BAD, MUTED, Line, TextPanel
+from qtui.tui.widgets.text import BAD, MUTED, Line, TextPanel, rows_for
 
 LOOK_FOR = "What an agent earns while exploring is not what its greedy policy is worth."
 GIVEN_THE_MODEL = "These are given the model, which a learner is not. A step is one backup."
@@ -114,7 +113,8 @@ class CompareScreen(RivalsScreen):
 
     def draw_readouts(self) -> None:
         super().draw_readouts()
-        self.advice.show(self._advice_lines())
+        self.advice.show(lines := self._advice_lines())
+        self.advice.styles.height = max(1, rows_for(lines, self.advice.size.width))
         if self.settings.display:
             self.settings.draw()
 
@@ -127,6 +127,8 @@ class CompareScreen(RivalsScreen):
             return [[(self.rivals.fault, BAD)]]
         if self.brushwork and self.brushwork.refusal:
             return [[(self.brushwork.refusal, BAD)]]
+        if notices := varied_in_vain(self.rivals.curves):
+            return [[(" ".join(notices), BAD)]]
         experiment = self.rivals.experiment
         if experiment.claim:
             return [[experiment.claim]]
@@ -213,11 +215,7 @@ class CompareScreen(RivalsScreen):
         self.redraw()
 
     def action_curves(self) -> None:
-        experiment = self.rivals.experiment
-        own = (experiment.written or experiment).chosen_measures
-        choices = list(dict.fromkeys(filter(None, (own, *PAIRS[experiment.clock]))))
-        now = experiment.chosen_measures or choices[0]
-        self.rivals.show(choices[(choices.index(now) + 1) % len(choices)])
+        self.rivals.show(next_measures(self.rivals))
         self.redraw()
 
     def action_edit(self) -> None:

@@ -45,6 +45,7 @@ class RunScreen(PacedScreen):
         scene.situation = self.situation = self.spotlight.on(world, state, is_slow=follows)
         self.add_to_scene(scene)
         agent = world.layout.cell_of(state) if follows else None
+        self.grid.is_slow = self.run.is_slow
         self.grid.draw(scene, self.cursor or agent, self.run.changes)
 
     def add_agent(self, scene: Scene) -> None:

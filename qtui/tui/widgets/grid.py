@@ -41,6 +41,7 @@ class Grid(Picture):
         self.camera, self.view, self.has_legend = Camera(), VIEWS[0], has_legend
         self.frames: list[tuple[int, int, Frame]] = []  # Each with the y and x of its panel.
         self.shows_kin = False  # Other situations go beside the one shown, if there is room.
+        self.is_slow = False  # The legend can be read against the cells, so it must not lag.
         self._top, self._rows = 0, range(0)  # Of a table.
         self._scale: ColourScale | None = None
         self._scale_key: object = None
@@ -136,9 +137,12 @@ class Grid(Picture):
         if scene.trainer:
             key += (steps.bit_length(),)
         is_old = steps - self._scale_step > SCALE_STEPS and now - self._scale_time > SCALE_SECONDS
-        if key != self._scale_key or is_old:
-            self._scale = ColourScale.fitted(scene, self.view)
-            self._scale_key, self._scale_step, self._scale_time = key, steps, now
+        is_due = key != self._scale_key or is_old
+        if is_due or self.is_slow:
+            scale, old = ColourScale.fitted(scene, self.view), self._scale
+            if is_due or not (scale and old and scale.ends == old.ends):
+                self._scale = scale
+                self._scale_key, self._scale_step, self._scale_time = key, steps, now
         return self._scale
 
     def cell_at(self, y: int, x: int) -> Cell | None:

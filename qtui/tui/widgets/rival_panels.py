@@ -9,7 +9,7 @@ from itertools import chain
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 
-from qtui.analysis.comparing.measures import MAP, STEPS, USUAL, Clock, Measure
+from qtui.analysis.comparing.measures import MAP, PAIRS, STEPS, USUAL, Clock, Measure
 from qtui.analysis.comparing.panels import Panel
 from qtui.base.text import printable
 from qtui.game.comparing.rivals import MOST_AGENTS, Rivals
@@ -37,7 +37,24 @@ def curves_shown(rivals: Rivals) -> tuple[Measure, ...]:
     measures = rivals.experiment.measures
     if not rivals.experiment.chosen_measures and measures == USUAL[Clock.EPISODE]:
         measures = tuple(each for each in measures if each is not STEPS)
-    return tuple(each for each in measures if each is not MAP)[:MOST_PANELS]
+    return _curves(measures)[:MOST_PANELS]
+
+
+def next_measures(rivals: Rivals) -> tuple[Measure, ...]:
+    """The experiment's own, a screenful at a time, and then the usual pairs that differ."""
+    experiment = rivals.experiment
+    own = (experiment.written or experiment).chosen_measures
+    starts = range(MOST_PANELS, len(_curves(own)), MOST_PANELS)
+    rest = (_curves(own)[start : start + MOST_PANELS] for start in starts)
+    by_curves: dict[frozenset[Measure], tuple[Measure, ...]] = {}
+    for measures in filter(None, (own, *rest, *PAIRS[experiment.clock])):
+        by_curves.setdefault(frozenset(_curves(measures)[:MOST_PANELS]), measures)
+    now = [*by_curves].index(frozenset(curves_shown(rivals)))
+    return [*by_curves.values()][(now + 1) % len(by_curves)]
+
+
+def _curves(measures: tuple[Measure, ...]) -> tuple[Measure, ...]:
+    return tuple(each for each in measures if each is not MAP)
 
 
 def line_indexes(rivals: Rivals) -> list[int]:
@@ -71,6 +88,8 @@ class RivalGrids(Horizontal):
 
     def draw(self, rivals: Rivals, cursor: Cell | None) -> None:
         self._fit_height(rivals)
+        # Spare columns go to none of the grids, or some might zoom further than the rest.
+        self.styles.padding = 0, self.outer_size.width % len(rivals.trainers), 0, 0
         for index, grid in enumerate(self.grids):
             grid.display = index < len(rivals.trainers)
         for grid, spotlight, trainer, reviewer in zip(
@@ -94,7 +113,9 @@ class RivalGrids(Horizontal):
             if len(label) + 7 > grid.size.width:  # Keep the values, and drop their names.
                 label = re.sub(r"[\w-]+=| ", "", label)
             marker, colour = sample_of(index, grid.palette)
-            state = f"{'Sweep' if trainer.sweeper else 'Episode'} {trainer.episodes:,}"
+            state = f"Episode {trainer.episodes:,}"
+            if trainer.sweeper:
+                state = f"Sweep {backup.sweep_in_hand(trainer):,}"
             if reviewer.is_optimal and not trainer.has_sweeps_to_do:
                 both = f"✓ Optimal, {state.lower()}"
                 state = both if len(both) + 4 <= grid.size.width else "✓ Optimal"
