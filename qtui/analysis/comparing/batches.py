@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -67,7 +68,7 @@ def batch_kernel(algorithm: str, exploration: str, actions: int) -> Kernel[..., 
                 loop(tables, agent, memory, history, last, step, episode, plan.cancelled)
                 if plan.cancelled[0]:
                     return
-                take_readings(tables, agent, agent.q, history, sums, probe, done, work)
+                take_readings(tables, agent, agent.q, history, sums, probe, done, work, math.nan)
 
     return kernel_around(algorithm, batch, f"{exploration}_{actions}")
 

@@ -78,7 +78,7 @@ class Comparison(Pictured):
         if self.is_batched:
             return all(arm.batch_kernel.is_prepared for arm in self.arms)
         loops = (arm.loop_kernel for arm in self.arms)
-        return self.runs == 1 or all(each.is_prepared for each in (readings_kernel, *loops))
+        return self.runs == 1 or (readings_kernel.ready and all(each.is_prepared for each in loops))
 
     @property
     def has_one_answer(self) -> bool:
@@ -197,9 +197,15 @@ class Comparison(Pictured):
     def _compile(self, arm: Arm) -> None:
         if self.is_batched:
             self._run_batch(arm, 0, 0, arm.empty_sums())
-        elif self.runs > 1:  # One run may be short enough to need no compiler.
+        elif self.runs > 1 or self._is_long(arm):
             (run := arm.new_run(0)).advance(1, 1, wait=True)
             self._finish(follow(run, np.zeros(1, np.int64), arm.empty_sums(), (), arm.answers))
+
+    def _is_long(self, arm: Arm) -> bool:
+        """One run may be short enough to need no compiler."""
+        length = self.experiment.length
+        counts = (None, length) if self.experiment.clock is Clock.STEP else (length, None)
+        return arm.new_run(0).trainer.is_worth_compiling(*counts)
 
     def _batch_size(self) -> int:
         experiment, states = self.experiment, self.arms[0].stages[0].world.open_states

@@ -75,6 +75,7 @@ def follow(
     """Add this run to the sums, and yield often. Unless it may wait, nothing is compiled."""
     trainer = run.trainer
     race = _RaceToOptimal(run, answers) if UNTIL_OPTIMAL in measures else None
+    greedy, valued = math.nan, None
     for probe, moment in enumerate(probes.tolist()):
         first_episode = trainer.episodes
         while race and math.isnan(race.updates) and run.time < moment:
@@ -90,7 +91,11 @@ def follow(
         work = Workspace.for_states(world.states)
         is_compiled = readings_kernel.ready or (wait and trainer.kernel.is_prepared)
         read = readings_kernel.compiled if is_compiled else readings_kernel.plain
-        read(world.tables, agent, estimates, trainer.history, sums, probe, first_episode, work)
+        # Most sweeps change no move, and so leave the policy's value as it was.
+        policy = trainer.sweeper and (world, agent.q.argmax(axis=1).tobytes())
+        known, valued = greedy if policy and policy == valued else math.nan, policy
+        run_so_far = world.tables, agent, estimates, trainer.history
+        greedy = read(*run_so_far, sums, probe, first_episode, work, known)
         if RMS_ERROR in measures:
             add(sums.rms_error, probe, answers.rms_error(trainer))
     if race:

@@ -46,15 +46,19 @@ def take_readings(
     probe: int,
     first_episode: int,  # Of those that have ended since the last probe.
     work: Workspace,
-) -> None:
+    greedy: float,  # The value of its greedy policy, or NaN if that is yet to be found.
+) -> float:
+    """Returns that value."""
     now = agent.now
     note_episodes(history, sums, first_episode, now.episodes)
-    greedy = greedy_value(agent.q, tables, agent.settings.gamma, GREEDY_TOLERANCE, work)
+    if math.isnan(greedy):
+        greedy = greedy_value(agent.q, tables, agent.settings.gamma, GREEDY_TOLERANCE, work)
     add(sums.greedy, probe, greedy)
     add(sums.estimate, probe, _worth_of_start(estimates, tables))
     add(sums.total_reward, probe, _earned(history, now.episodes) + now.episode_return)
     add(sums.total_steps, probe, float(now.steps))
     add(sums.total_episodes, probe, float(now.episodes))
+    return greedy
 
 
 @jitable

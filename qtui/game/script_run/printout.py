@@ -26,7 +26,7 @@ class Printout:
 
     def write_apart(self, text: str) -> None:
         """On lines of its own."""
-        self.write("\n" * bool(self._unfinished) + text)
+        self.write(f"\n{text}" if self._unfinished else text)
 
 
 def _overprinted(line: str) -> str:

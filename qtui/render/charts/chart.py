@@ -87,7 +87,8 @@ class Chart:
         """How far the lines go above this range and below it, in words, if they do."""
         every = np.concatenate([series.y[np.isfinite(series.y)] for series in self.series])
         top, bottom = every.max(initial=high), every.min(initial=low)
-        return f"↑ to {brief(top)}" * bool(top > high), f"↓ to {brief(bottom)}" * bool(bottom < low)
+        above = f"↑ to {brief(top)}" if top > high else ""
+        return above, f"↓ to {brief(bottom)}" if bottom < low else ""
 
     def off_scale(self, low: float, high: float) -> str:
         ways = " and ".join(filter(None, self.beyond(low, high)))

@@ -30,7 +30,7 @@ def title_line(name: str, facts: list[str], state: Line, width: int) -> Line:
         del tail[0]
     name = printable(name[:200])
     while name and length_of([name]) > room:
-        name = name[:-2] + "…" * (len(name) > 2)
+        name = name[:-2] + "…" if len(name) > 2 else ""
     return spread(
         [(" qtui ", "bold $background on $primary"), " ", (name, STRONG), *tail], state, width
     )
@@ -68,7 +68,7 @@ def progress_lines(trainer: Trainer, width: int) -> list[Line]:
     settings = trainer.settings
     symbol, value, share = EXPLORATIONS[settings.exploration].readout(trainer.agent)
     readout: Line = [(f"{symbol} ", MUTED), (f"{value:.3f} ".replace("inf", "∞"), STRONG)]
-    alpha = fraction(settings.alpha) + "↓" * (settings.alpha_decay > 0)
+    alpha = fraction(settings.alpha) + ("↓" if settings.alpha_decay else "")
     episodes: Line = [("Episode ", MUTED), (f"{trainer.episodes:,}", STRONG)]
     steps: Line = [("Step ", MUTED), (f"{trainer.steps:,}", STRONG)]
     return [

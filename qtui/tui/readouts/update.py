@@ -143,7 +143,7 @@ def _has_moved(trainer: Trainer) -> bool:
 
 
 def _name_of(term: Term) -> str:
-    return term.label + " value" * (term.part in (Part.OLD, Part.AHEAD, Part.NEW))
+    return f"{term.label} value" if term.part in (Part.OLD, Part.AHEAD, Part.NEW) else term.label
 
 
 def _term_text(term: Term, layout: Layout) -> str:
