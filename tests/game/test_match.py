@@ -6,10 +6,13 @@ import pytest
 
 from qtui.game.progress import Progress
 from qtui.game.racing.match import Match
-from qtui.game.racing.race import Outcome, Race
+from qtui.game.racing.perfect import perfect_play
+from qtui.game.racing.race import Move, Outcome, Race, Runner
 from qtui.game.racing.rating import Place, Rater
 from qtui.game.racing.records import RaceRecord, level_key
+from qtui.game.racing.referee import Referee
 from qtui.game.session.session import Session
+from qtui.worlds.events import Event
 from tests.helpers import DOWN, LEFT, RIGHT, assert_identical, judge_of, level_of, trainer_on
 
 BEST = [RIGHT] * 3 + [DOWN] * 3
@@ -20,6 +23,7 @@ def match_on(level, **settings):
     match.collect()
     match.session.reviewer.solving.future.result()
     match.collect()
+    match.referee.working.result()
     return match
 
 
@@ -33,6 +37,12 @@ def rater_on(level):
     rater = Rater(judge_of(trainer), trainer.settings)
     rater.learning.result()
     return rater, rater.judge.solution
+
+
+def rating_of(race, rater):
+    referee = Referee(rater.judge)
+    referee.working.result()
+    return rater.rate(race, race.mistakes(referee.play), referee)
 
 
 def perfect_race(solution, seed=0):
@@ -59,7 +69,7 @@ def test_the_best_race_is_kept_and_a_worse_one_leaves_it():
         play(match, actions)
         assert match.is_new_best == is_new_best
         match.rematch()
-    assert match_on("tiny").record == RaceRecord(3, 0, 0, 0, "WWW", 9.5, 6, 3)
+    assert match_on("tiny").record == RaceRecord(3, 0, 0, 0, "WWW", 9.5, 6, 3, 3)
 
 
 @pytest.mark.parametrize("aid", [Match.hint, Match.toggle_values, Match.toggle_teaching])
@@ -87,7 +97,7 @@ def test_two_copies_racing_at_once_lose_nothing():
 def test_the_rating_is_borne_out_by_a_real_run():
     rater, solution = rater_on("maze")
     race = perfect_race(solution)
-    place, milestone = rater.rate(race)
+    place, milestone = rating_of(race, rater)
     assert place is Place.LEVEL
     for episodes, is_level in (rater.milestones[-2].episodes, False), (milestone.episodes, True):
         trainer = trainer_on("maze")
@@ -101,7 +111,7 @@ def test_perfect_play_gets_one_rating_whatever_the_luck(level):
     races = [perfect_race(solution, seed) for seed in range(20)]
     races = [race for race in races if race.you.has_arrived]
     assert len({race.you.total for race in races}) > 3
-    assert {rater.rate(race) for race in races} == {(Place.LEVEL, rater.milestones[-1])}
+    assert {rating_of(race, rater) for race in races} == {(Place.LEVEL, rater.milestones[-1])}
 
 
 def test_a_lucky_dash_over_the_ice_scores_more_but_rates_lower():
@@ -114,7 +124,7 @@ def test_a_lucky_dash_over_the_ice_scores_more_but_rates_lower():
             break
     else:
         pytest.fail("No seed lets it dash across.")
-    place, milestone = rater.rate(race)
+    place, milestone = rating_of(race, rater)
     assert (race.winner, place) == ("You", Place.PASSED)
     assert milestone.episodes < rater.milestones[-1].episodes
 
@@ -132,3 +142,21 @@ def test_one_lesson_teaches_the_maze_and_a_rewind_relives_it():
     session.go_to(0)
     session.go_to(1)
     assert_identical(session.trainer, taught)
+
+
+def test_perfect_play_with_luck_is_never_rated_below_an_agent():
+    rater, solution = rater_on("frozen-lake-8")
+    race = Race(solution.world, perfect := perfect_play(solution.world))
+    for move in race.agent.moves:
+        race.move(move.action)
+    assert race.stars(perfect) == 3
+    assert rating_of(race, rater).place in (Place.AHEAD, Place.BEYOND)
+
+
+def test_a_best_race_keeps_its_own_stars():
+    def run(total, steps):
+        move = Move(0, 0, 0, total / steps, 0, Event.MOVED, False, False)
+        return Runner(0, [move] * steps, Outcome.GOAL)
+
+    record = RaceRecord(best_return=8, best_steps=4).starred(run(8, 4), 1).starred(run(6, 2), 3)
+    assert (record.best_stars, record.stars) == (1, 3)

@@ -4,6 +4,7 @@ import qtui
 from qtui.algorithms.catalogue import RULES
 from qtui.game.progress import Progress
 from qtui.game.racing.match import Match, Opponent
+from qtui.game.racing.perfect import perfect_play
 from qtui.game.racing.race import Outcome, Race
 from qtui.game.session.session import Session
 from qtui.worlds.events import Event
@@ -17,7 +18,8 @@ def test_the_scorecard_equals_sums_worked_by_hand():
         race.move(action)
     assert (len(race.you.moves), race.you.total, race.you.outcome) == (17, -116, Outcome.GOAL)
     assert (len(race.agent.moves), race.agent.total, race.winner) == (13, -13, "Agent")
-    assert [(each.number, each.cost, each.best_action) for each in race.mistakes(solution)] == [
+    mistakes = race.mistakes(perfect_play(solution.world))
+    assert [(each.number, each.loss.reward, each.best_action) for each in mistakes] == [
         (2, 100, UP),
         (4, 2, RIGHT),
         (1, 1, UP),
@@ -100,6 +102,8 @@ def test_teaching_after_a_rewind_races_no_policy_from_the_earlier_level():
     session.reviewer.solving.future.result()
     session.collect()
     match = Match(session, Progress())
+    match.collect()
+    match.referee.working.result()
     match.next_opponent()
     match.next_opponent()
     assert match.opponent is Opponent.PERFECT

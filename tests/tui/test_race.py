@@ -155,6 +155,7 @@ async def test_the_best_moves_earn_three_stars_in_any_world(level):
     async with running(level, (160, 50), ascii=True) as app:
         await app.press("p")
         await app.sees("has not learned")
+        await app.until(lambda: app.app.screen.match.perfect)
         await app.press("o", "o")
         for move in app.app.screen.match.race.agent.moves:
             await app.press("wdsa"[move.action])
@@ -183,3 +184,46 @@ async def test_the_result_is_followed_by_what_decided_it(keys, words):
     async with running("cliff", steps=200_000) as app:
         await app.press("p", *keys)
         await app.sees(words)
+
+
+async def against_perfect_play(app):
+    await app.press("p")
+    await app.until(lambda: app.app.screen.match.perfect)
+    await app.press("o", "o")
+
+
+async def test_more_reward_is_never_judged_worse():
+    async with running("coin-run") as app:
+        await against_perfect_play(app)
+        await app.press(*"d" * 12)
+        await app.sees(r"(?s)You +12 +10 goal.*Optimal +28 +11\.7 goal.*New best! 10 in 12 +★ · ·")
+        await app.sees(r"discounts later reward \(γ 0\.95\), so its best is 10, not 11\.7\.")
+        await app.press("r", *"ddddddddwwddddss")
+        await app.sees(r"(?s)New best! 10\.7 in 16 +★ · ·.*You earned 1 less")
+        mistakes = app.app.screen.match.review.mistakes
+        # They all lead away from the coin that was left behind, and none is the detour.
+        assert sum(each.loss.reward for each in mistakes) == pytest.approx(1)
+        assert max(each.number for each in mistakes) < 9
+
+
+async def test_an_endless_race_is_judged_over_its_forty_moves():
+    async with running("orchard") as app:
+        await against_perfect_play(app)
+        await app.press(*"ddwwwsddddsd", *"ddwwwww" * 4)
+        await app.sees(r"(?s)You +40 +43 .*Optimal +40 +43 .*Every move was optimal")
+        await app.sees(r"(?s)Better than a fully trained.*so its best is 36, not 43\.")
+
+
+async def test_stars_from_another_race_are_not_shown_as_the_best_ones():
+    key = level_key(trainer_on("tiny").world)
+    Progress().change(RaceRecord, key, lambda _: RaceRecord(best_return=9, best_steps=11, stars=3))
+    async with running("tiny") as app:
+        await app.press("p")
+        await app.sees("(?s)Best 9 in 11 +│.*most stars 3")
+
+
+@pytest.mark.parametrize("level", ["coin-run", "vault", "ice", "heist", "taxi"])
+async def test_the_cost_of_leaving_is_always_among_the_rules(level):
+    async with running(level) as app:
+        await app.press("p")
+        await app.sees("(?s)Leave once you have moved,.*and you lose")

@@ -4,23 +4,23 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from enum import Enum
 
 from qtui.analysis.diagnosis import usual_steps
 from qtui.base.arrays import Floats
 from qtui.game.progress import Progress
 from qtui.game.racing.lesson import Lesson
-from qtui.game.racing.race import Mistake, Race, Runner, payouts
+from qtui.game.racing.perfect import PerfectPlay
+from qtui.game.racing.race import Mistake, Policy, Race, Runner, payouts
 from qtui.game.racing.rating import Rater, Rating
 from qtui.game.racing.records import RaceRecord, level_key
+from qtui.game.racing.referee import Referee
 from qtui.game.session.commands import Teach
 from qtui.game.session.past import earlier_selves
 from qtui.game.session.session import Session
 from qtui.mdp.policy import value_of
 from qtui.mdp.search import UNREACHED
 from qtui.training.defaults import random_seed
-from qtui.worlds.world import Solution
 
 SEARCH_TIME = 0.2  # Seconds to spend on finding an earlier opponent.
 HINT, VALUES = "a hint", "the values"
@@ -33,12 +33,12 @@ class Opponent(Enum):
 
 
 class Review:
-    """A finished race, held against the exact answer."""
+    """A finished race, held against perfect play."""
 
-    def __init__(self, race: Race, solution: Solution) -> None:
-        self.optimal: Runner = race.run_policy(solution.preferences)
-        self.mistakes: list[Mistake] = race.mistakes(solution)
-        self.stars = race.stars(solution)
+    def __init__(self, race: Race, perfect: PerfectPlay) -> None:
+        self.optimal: Runner = race.run_policy(perfect)
+        self.mistakes: list[Mistake] = race.mistakes(perfect)
+        self.stars = race.stars(perfect)
         self.rating: Rating | None = None
 
 
@@ -47,6 +47,7 @@ class Match:
         self.session, self.progress = session, progress
         self.opponent = Opponent.CURRENT
         self.teaching = self.shows_values = False
+        self.referee: Referee | None = None
         self.rater: Rater | None = None
         self.lesson: Lesson | None = None
         progress.refresh()
@@ -61,6 +62,8 @@ class Match:
 
     def _take_level(self) -> None:
         self.close()
+        if self.opponent is Opponent.PERFECT:  # The one in hand was for another level.
+            self.opponent = Opponent.CURRENT
         self.world = world = self.session.halt().world
         self._key, self._distances = level_key(world), world.steps_to(world.tables.is_goal)
         self.payouts = payouts(world)
@@ -68,7 +71,7 @@ class Match:
     def _line_up(self) -> None:
         self._train_until: int | None = None
         self._untaught: Runner | None = None  # How the agent ran this race before you taught it.
-        self.race = Race(self.session.halt().world, self._table(), random_seed())
+        self.race = Race(self.session.halt().world, self._opposing_policy(), random_seed())
         self.review: Review | None = None
         self.lesson = None
         self.is_new_best = self.has_forfeited = False
@@ -90,6 +93,21 @@ class Match:
     def is_at_stake(self) -> bool:
         """Whether leaving now would be a loss."""
         return self.race.is_under_way and not self.is_walled_off
+
+    @property
+    def perfect(self) -> PerfectPlay | None:
+        return self.referee.play if self.referee else None
+
+    @property
+    def failure(self) -> str:
+        """Why there will be no perfect play to hold a race against."""
+        return self.referee.failure if self.referee else self.session.reviewer.failure
+
+    @property
+    def is_working(self) -> bool:
+        """Whether there is more to collect."""
+        referee, rater = self.referee, self.rater
+        return bool(referee and rater and not (referee.working.done() and rater.learning.done()))
 
     @property
     def record(self) -> RaceRecord:
@@ -128,6 +146,7 @@ class Match:
             if (verdict and verdict.matches) or trainer.steps >= self._train_until:
                 self.rematch()
         if reviewer.judge and not self.rater and not self.is_walled_off:
+            self.referee = Referee(reviewer.judge)
             self.rater = Rater(reviewer.judge, trainer.settings)
         self._review()
 
@@ -138,9 +157,10 @@ class Match:
             self.session.learn_until(trainer.steps + usual_steps(trainer) // 30)
 
     def close(self) -> None:
-        if self.rater:
-            self.rater.cancel()
-        self.rater = None
+        for worker in self.referee, self.rater:
+            if worker:
+                worker.cancel()
+        self.referee = self.rater = None
 
     def rematch(self) -> None:
         was_at_stake = self.is_at_stake
@@ -156,9 +176,8 @@ class Match:
         self._train_until = trainer.steps + 10 * usual_steps(trainer)
 
     def next_opponent(self) -> None:
-        choices = [
-            each for each in Opponent if each is not Opponent.PERFECT or self.session.reviewer.judge
-        ]
+        perfect = self._awaited_perfect()
+        choices = [each for each in Opponent if each is not Opponent.PERFECT or perfect]
         self.opponent = choices[(choices.index(self.opponent) + 1) % len(choices)]
         self.rematch()
 
@@ -183,11 +202,11 @@ class Match:
         """The best action now, if there is one to give."""
         if self.is_training:
             self.rematch()
-        solution = self.session.reviewer.solution
-        if not solution or self.race.is_over or self.is_walled_off:
+        perfect, you = self._awaited_perfect(), self.race.you
+        if not perfect or self.race.is_over:
             return None
         self.race.aids.add(HINT)
-        return int(solution.preferences[self.race.you.state].argmax())
+        return perfect.best_action(you.state, len(you.moves))
 
     def move(self, action: int) -> None:
         if self._begin():
@@ -220,25 +239,32 @@ class Match:
             self._write(lambda record: record.unstaked().after(race))
             if self.teaching and self._untaught:
                 self.lesson = Lesson(self.session, race, self._untaught)
+            self._awaited_perfect()
             self._review()
 
     def _review(self) -> None:
-        race, solution = self.race, self.session.reviewer.solution
-        if not self.review and race.is_over and solution and not self.is_walled_off:
-            self.review = Review(race, solution)
-            if not race.aids and (stars := self.review.stars) > self.record.stars:
-                self._write(lambda record: replace(record, stars=max(record.stars, stars)))
-        if self.review and not self.review.rating and self.rater and race.you.has_arrived:
-            self.review.rating = self.rater.rate(race)
+        race, referee = self.race, self.referee
+        if not race.is_over or not referee or not referee.play:
+            return
+        if not self.review:
+            self.review = Review(race, referee.play)
+            if not race.aids and (stars := self.review.stars):
+                self._write(lambda record: record.starred(race.you, stars))
+        if not self.review.rating and self.rater and race.you.has_arrived:
+            self.review.rating = self.rater.rate(race, self.review.mistakes, referee)
 
     def _write(self, changed: Callable[[RaceRecord], RaceRecord]) -> None:
         if not self.is_walled_off:
             self.progress.change(RaceRecord, self._key, changed)
 
-    def _table(self) -> Floats:
-        solution = self.session.reviewer.solution
-        if self.opponent is Opponent.PERFECT and solution:
-            return solution.preferences
+    def _awaited_perfect(self) -> PerfectPlay | None:
+        if self.referee:
+            self.referee.wait_a_moment()
+        return self.perfect
+
+    def _opposing_policy(self) -> Policy:
+        if self.opponent is Opponent.PERFECT and self.perfect:
+            return self.perfect
         if self.opponent is Opponent.EARLIER:
             return self._earlier_table()
         return self.session.trainer.agent.q

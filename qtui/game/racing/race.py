@@ -7,17 +7,16 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
 
-import numpy as np
-
 from qtui.base.arrays import Floats
+from qtui.game.racing.perfect import Loss, PerfectPlay, most_steps
 from qtui.mdp.tables import sample, sample_start, usual_outcome
 from qtui.worlds.events import BLOWN, Event
-from qtui.worlds.world import Solution, World
+from qtui.worlds.world import World
 
-ENDLESS_RACE = 40  # Moves.
 TWO_STARS = 0.9  # The share of moves that must be optimal.
 
 Standing = tuple[bool, float, int]
+Policy = Floats | PerfectPlay  # A table stands for its greedy policy.
 
 
 class Outcome(Enum):
@@ -99,7 +98,7 @@ class Mistake(NamedTuple):
     number: int  # Of the move, from 1.
     move: Move
     best_action: int
-    cost: float  # V*(s) − Q*(s, a)
+    loss: Loss
 
 
 def payouts(world: World) -> dict[Event, tuple[float, float]]:
@@ -117,9 +116,9 @@ def best_actions(q: Floats, state: int) -> list[int]:
 
 
 class Race:
-    def __init__(self, world: World, opponent: Floats, seed: int = 0) -> None:
+    def __init__(self, world: World, opponent: Policy, seed: int = 0) -> None:
         self.world = world
-        self.most_steps = max(1000, 10 * world.horizon) if world.seeks_goal else ENDLESS_RACE
+        self.most_steps = most_steps(world)
         self._random = random.Random(seed)
         self._draws: list[float] = []
         self.you = Runner(int(sample_start(world.tables, self._random.random())))
@@ -153,16 +152,19 @@ class Race:
     def give_up(self) -> None:
         self.you.outcome = Outcome.GAVE_UP
 
-    def run_policy(self, q: Floats) -> Runner:
-        """The race as run by the policy that is greedy in q. It always ends.
+    def run_policy(self, policy: Policy) -> Runner:
+        """The race as a policy runs it. It always ends.
 
-        Where q rates several moves highest it guesses, the same way in every race.
+        Where a table rates several moves highest it guesses, the same way in every race.
         """
         runner, guessing = Runner(self.you.start), random.Random(0)
         seen: set[int] = set()
         while runner.outcome is Outcome.RUNNING:
             state = runner.state
-            best = best_actions(q, state)
+            if isinstance(policy, PerfectPlay):
+                self._advance(runner, policy.best_action(state, len(runner.moves)))
+                continue
+            best = best_actions(policy, state)
             if len(best) > 1:
                 seen.clear()  # Another guess may lead out of the circle.
                 runner.guesses.add(len(runner.moves))
@@ -174,24 +176,20 @@ class Race:
                 self._advance(runner, best[0])
         return runner
 
-    def mistakes(self, solution: Solution) -> list[Mistake]:
+    def mistakes(self, perfect: PerfectPlay) -> list[Mistake]:
         """Your moves that were not optimal, costliest first."""
-        found = []
-        for number, move in enumerate(self.you.moves, 1):
-            if not solution.is_best[move.state, move.action]:
-                cost = (
-                    solution.state_values[move.state]
-                    - solution.action_values[move.state, move.action]
-                )
-                best = int(np.argmax(solution.preferences[move.state]))
-                found.append(Mistake(number, move, best, float(cost)))
-        return sorted(found, key=lambda mistake: -mistake.cost)
+        found = [
+            Mistake(made + 1, move, perfect.best_action(move.state, made), loss)
+            for made, move in enumerate(self.you.moves)
+            if any(loss := perfect.loss(move.state, move.action, made))
+        ]
+        return sorted(found, key=lambda mistake: mistake.loss, reverse=True)
 
-    def stars(self, solution: Solution) -> int:
+    def stars(self, perfect: PerfectPlay) -> int:
         """One for finishing, and more for the moves that you chose, whatever came of them."""
         if not self.you.has_arrived:
             return 0
-        right = 1 - len(self.mistakes(solution)) / len(self.you.moves)
+        right = 1 - len(self.mistakes(perfect)) / len(self.you.moves)
         return 1 + (right >= TWO_STARS) + (right == 1)
 
     def _advance(self, runner: Runner, action: int) -> Move:

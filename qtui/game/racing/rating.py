@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import threading
 from enum import Enum, auto
 from functools import cached_property
@@ -14,7 +15,9 @@ from qtui.analysis.judge import Judge
 from qtui.analysis.until_optimal import HOPELESS_BUDGET, step_budget
 from qtui.base.arrays import Floats
 from qtui.game.background import in_background
-from qtui.game.racing.race import Race, Standing, best_actions
+from qtui.game.racing.perfect import expected_total
+from qtui.game.racing.race import Mistake, Race, Standing, best_actions
+from qtui.game.racing.referee import Referee
 from qtui.mdp.policy import route_of, value_of
 from qtui.training.settings import Settings
 from qtui.training.trainer import Trainer
@@ -27,8 +30,8 @@ class Milestone(NamedTuple):
     """The copy after so many episodes."""
 
     episodes: int
-    standing: Standing  # With luck: whether it usually arrives, and its exact value.
-    failing: str  # Why it does not finish, where luck plays no part.
+    standing: Standing  # With luck: whether it usually arrives, and its mean total.
+    failing: str  # Why it does not finish.
     known: float  # The share of states in which it makes a best move.
     is_optimal: bool
 
@@ -36,7 +39,8 @@ class Milestone(NamedTuple):
 class Place(Enum):
     LEVEL = auto()
     PASSED = auto()  # The first milestone that is as good as you is better.
-    AHEAD = auto()  # Of every milestone.
+    AHEAD = auto()  # Of every milestone, but the copy had more to learn.
+    BEYOND = auto()  # Ahead even of the best discounted policy, where learning ends.
 
 
 class Rating(NamedTuple):
@@ -64,28 +68,27 @@ class Rater:
     def cancel(self) -> None:
         self._cancelled.set()
 
-    def rate(self, race: Race) -> Rating | None:
+    def rate(self, race: Race, mistakes: list[Mistake], referee: Referee) -> Rating | None:
         """Of a race that you finished. None until the copy has got far enough to tell."""
         is_done, milestones = self.learning.done() and not self.has_failed, self.milestones[:]
-        is_lucky = has_luck(race.world)
-        yours = (True, self._worth(race), 0) if is_lucky else race.you.standing
-        # With luck, you are held to the same tolerance as an agent is.
-        is_optimal = is_lucky and self.judge.is_near_best(yours[1])
+        yours, may_draw = race.you.standing, False
+        if has_luck(race.world) and referee.play:
+            # Perfect play less what your choices gave away, so a slip or a far start costs nothing.
+            # On average this is what your policy earns (the performance difference lemma).
+            worth = referee.play.total - sum(each.loss.reward for each in mistakes)
+            yours = True, round(worth, 9), 0
+            # An optimal agent may fall a little short of its best, and so may you.
+            may_draw = worth <= referee.agents_best + referee.tolerance
         for milestone in milestones:
-            if milestone.standing == yours or (is_optimal and milestone.is_optimal):
+            arrives, total, _ = milestone.standing
+            is_near = arrives and total <= yours[1] + referee.tolerance
+            if milestone.standing == yours or (may_draw and milestone.is_optimal and is_near):
                 return Rating(Place.LEVEL, milestone)
             if milestone.standing > yours:
                 return Rating(Place.PASSED, milestone)
-        return Rating(Place.AHEAD, milestones[-1]) if is_done and milestones else None
-
-    def _worth(self, race: Race) -> float:
-        """The best value less what your choices gave away. A slip or a far start costs nothing.
-
-        On average this is the value of your policy (the performance difference lemma).
-        """
-        best = self.judge.solution
-        lost = sum(best.gamma ** (each.number - 1) * each.cost for each in race.mistakes(best))
-        return round(best.start_value - lost, 9)
+        if not is_done or not milestones:
+            return None
+        return Rating(Place.BEYOND if milestones[-1].is_optimal else Place.AHEAD, milestones[-1])
 
     def _learn(self, copy: Trainer) -> None:
         patience = max(HOPELESS_BUDGET, 20 * usual_steps(copy))
@@ -106,13 +109,19 @@ class Rater:
     def _best_promptness(self) -> float:
         return self._promptness(self.judge.solution.preferences)
 
+    def _on_average(self, q: Floats) -> tuple[Standing, str]:
+        world = self.judge.world
+        if world.seeks_goal and self._promptness(q) <= self._best_promptness / 2:
+            return (False, 0.0, 0), "seldom arrives"
+        if not math.isfinite(total := expected_total(q, world)):
+            return (False, 0.0, 0), "can get stuck"
+        return (True, round(total, 9), 0), ""
+
     def _tested(self, episodes: int, q: Floats) -> Milestone:
         judge, world = self.judge, self.judge.world
         is_optimal, route = judge.matches(q), route_of(q, world).states[:-1]
         if has_luck(world):
-            arrives = not world.seeks_goal or self._promptness(q) >= self._best_promptness / 2
-            value = value_of(q, world.tables, judge.solution.gamma)
-            standing, failing = (bool(arrives), round(value, 9), 0), ""
+            standing, failing = self._on_average(q)
         elif not is_optimal and any(len(best_actions(q, state)) > 1 for state in route):
             standing, failing = (False, 0.0, 0), "guessing"  # A lucky guess is not a skill.
         else:

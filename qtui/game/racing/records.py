@@ -35,10 +35,11 @@ class RaceRecord:
     losses: int = 0
     helped: int = 0  # Of the wins and draws.
     recent: str = ""  # A letter for each race, the latest last. A small one had help.
-    # These three are earned without help.
+    # These four are earned without help.
     best_return: float = 0.0
     best_steps: int = 0  # Of the same race. 0 until one is finished.
-    stars: int = 0
+    best_stars: int = 0  # Of that race too. 0 if they are not known.
+    stars: int = 0  # The most in any race.
 
     def staked(self) -> RaceRecord:
         return replace(self, losses=self.losses + 1, recent=self.recent[-RECENT:] + "L")
@@ -63,4 +64,11 @@ class RaceRecord:
         )
         if race.aids or not self.is_beaten_by(race.you):
             return record
-        return replace(record, best_return=race.you.standing[1], best_steps=len(race.you.moves))
+        total, steps = race.you.standing[1], len(race.you.moves)
+        return replace(record, best_return=total, best_steps=steps, best_stars=0)
+
+    def starred(self, runner: Runner, stars: int) -> RaceRecord:
+        """Stars come later than the result, since they wait for the exact answer."""
+        is_best = runner.standing == (True, self.best_return, -self.best_steps)
+        best_stars = max(self.best_stars, stars * is_best)
+        return replace(self, best_stars=best_stars, stars=max(self.stars, stars))

@@ -36,8 +36,9 @@ class RaceScreen(SessionScreen):
     TITLE = "Race"
     ABOUT = (
         "You are @, and move with the arrows or wasd. The agent ● makes one move for each of "
-        "yours, with the same luck. Reach a goal with more reward to win. Leaving once you "
-        "have moved is a loss. A hint or the values mark the race as helped."
+        "yours, with the same luck. Reach a goal with more reward to win. The race counts every "
+        "reward in full, though the agent discounts later ones by γ. Leaving once you have moved "
+        "is a loss. A hint or the values mark the race as helped."
     )
     DEFAULT_CSS = """
     RaceScreen {
@@ -72,7 +73,7 @@ class RaceScreen(SessionScreen):
         self.match = Match(session, self.qtui.progress)
         self.hinted: int | None = None  # An action.
         self.controls = Controls(self.match)
-        self.grid.shows_kin = self._has_zoomed = self._was_rating = False
+        self.grid.shows_kin = self._has_zoomed = self._was_working = False
         self.score, self.moves = TextPanel("race-score", "Score"), TextPanel("race-log", "Moves")
         self.learning = TextPanel("race-learning", "How a fresh agent learns this")
         self.record = TextPanel("race-record", "Your record here")
@@ -130,18 +131,17 @@ class RaceScreen(SessionScreen):
 
     def collect(self) -> object:
         match, session = self.match, self.session
-        self._was_rating = bool(match.rater and not match.rater.learning.done())
+        self._was_working = match.is_working
         match.collect()
         rated = match.rater and len(match.rater.milestones), match.review and match.review.rating
         learned = session.trainer.steps, session.changes, session.reviewer.verdict
-        return learned, session.reviewer.failure, match.race, rated, self.ripple
+        return learned, match.failure, match.perfect, match.race, rated, self.ripple
 
     def proceed(self, seconds: float) -> bool:
         """The agent learns nothing during a race, unless it is being trained first or taught."""
         match = self.match
         is_waiting = not self.session.reviewer.is_current(self.session.trainer)
-        is_rating = match.rater is not None and not match.rater.learning.done()
-        is_busy = self.is_moving or is_waiting or is_rating or self._was_rating
+        is_busy = self.is_moving or is_waiting or match.is_working or self._was_working
         match.proceed()
         if lesson := match.lesson:
             now = time.monotonic()
@@ -199,7 +199,7 @@ class RaceScreen(SessionScreen):
         if review and review.mistakes:
             title = counted(len(review.mistakes), "mistake")
         retitle(self.moves, plain(title), "")
-        retitle(self.record, None, f"{match.record.helped:,} with help" * (match.record.helped > 0))
+        retitle(self.record, None, scorecard.record_notes(match.record))
 
     def redraw(self, hint: int | None = None) -> None:
         self.hinted = hint
@@ -238,10 +238,10 @@ class RaceScreen(SessionScreen):
     def action_hint(self) -> None:
         if self.match.is_walled_off:
             self.qtui.tell("No goal can be reached, so no move is best.")
-        elif not self.session.reviewer.solution:
-            self.qtui.tell(self.session.reviewer.failure or "The exact answer is not ready yet.")
-        else:
-            self.redraw(self.match.hint())
+            return
+        self.redraw(self.match.hint())
+        if not self.match.perfect:
+            self.qtui.tell(self.match.failure or "The exact answer is not ready yet.")
 
     def action_values(self) -> None:
         self.match.toggle_values()

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import math
+
 from qtui.analysis.diagnosis import flaw_words
-from qtui.base.text import brief, counted
+from qtui.base.text import brief, counted, fraction
 from qtui.game.racing.lesson import Lesson
 from qtui.game.racing.match import Match, Opponent
+from qtui.game.racing.perfect import Loss
 from qtui.game.racing.race import Mistake, Move, Outcome, Race, Runner
+from qtui.game.racing.rating import has_luck
 from qtui.tui.readouts.update import formula_line
 from qtui.tui.widgets.text import BAD, GOOD, KEY, MUTED, STRONG, Line
 from qtui.worlds.events import Event
@@ -73,6 +77,26 @@ def mistake_words(mistake: Mistake, layout: Layout) -> str:
     return f"At {layout.where(move.state)} you {did}; {best} was best."
 
 
+def loss_words(loss: Loss) -> tuple[str, str]:
+    """For the end of a line, and as a sentence."""
+    if math.isinf(loss.reward):
+        return "fatal", "It was fatal."
+    if loss.reward:
+        return f"cost {brief(loss.reward, 2)}", f"It cost {brief(loss.reward, 2)}."
+    return counted(loss.steps, "step"), f"It cost {counted(loss.steps, 'step')}."
+
+
+def discount_words(match: Match) -> str:
+    """Why no amount of training makes the agent perfect here, if that is so."""
+    referee = match.referee
+    if not referee or not referee.play or not referee.discounting_costs:
+        return ""
+    gamma = fraction(referee.judge.solution.gamma)
+    its, most = (brief(round(each, 6), 4) for each in (referee.agents_best, referee.play.total))
+    result = "it averages" if has_luck(match.world) else "its best is"
+    return f"A learner discounts later reward (γ {gamma}), so {result} {its}, not {most}."
+
+
 def news_lines(match: Match, hinted: int | None) -> list[Line]:
     race, layout = match.race, match.world.layout
     if match.is_training:
@@ -123,6 +147,8 @@ def _outlook(match: Match) -> Line:
     if not match.session.reviewer.is_current(match.session.trainer):
         return [("Checking how well the agent plays…", MUTED)]
     if match.opponent is Opponent.CURRENT and match.session.reviewer.is_optimal:
+        if gap := discount_words(match):
+            return [(gap, MUTED)]
         challenge = "It has learned this level. Match it, or press "
         return [(challenge, MUTED), ("o", KEY), (" for its earlier self.", MUTED)]
     return []
@@ -163,11 +189,20 @@ def _closing_lines(match: Match) -> list[Line]:
     then: Line = [f"The agent {_fate(race.agent)}. ", ("r", KEY), " for a rematch."]
     if review and review.mistakes:
         then = [("Worst move: ", BAD), mistake_words(review.mistakes[0], layout)]
+    if (gap := discount_words(match)) and _is_as_good_as_trained(match):
+        then = [gap]
     if race.you.has_arrived:
         last = [_margin_words(race)]
     elif race.winner == "Draw":
         last = ["Neither finished. ", *last]
     return [[RESULTS[race.winner], " ", *last], then]
+
+
+def _is_as_good_as_trained(match: Match) -> bool:
+    race, solution = match.race, match.session.reviewer.solution
+    if not solution or not race.you.has_arrived:
+        return False
+    return race.you.standing >= race.run_policy(solution.preferences).standing
 
 
 def _margin_words(race: Race) -> str:

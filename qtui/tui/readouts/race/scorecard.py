@@ -11,11 +11,11 @@ from qtui.base.text import brief, counted, percent, printable
 from qtui.game.racing.match import Match
 from qtui.game.racing.race import TWO_STARS, Move, Outcome, Runner
 from qtui.game.racing.rating import Milestone, Place, has_luck
-from qtui.game.racing.records import RECENT
+from qtui.game.racing.records import RECENT, RaceRecord
 from qtui.render.grid.scene import AGENT, PLAYER
 from qtui.render.pixel_art import as_text, lettering
-from qtui.tui.readouts.race.news import mistake_words, style_of
-from qtui.tui.widgets.text import BAD, GOOD, KEY, MUTED, STRONG, Line, bar, length_of, spread
+from qtui.tui.readouts.race.news import discount_words, loss_words, mistake_words, style_of
+from qtui.tui.widgets.text import BAD, GOOD, KEY, MUTED, STRONG, Line, bar, spread
 from qtui.worlds.events import Event
 from qtui.worlds.grid.moves import ARROWS
 from qtui.worlds.layout import Layout
@@ -31,6 +31,7 @@ RATINGS = {
     Place.LEVEL: "As good as the agent after {}",
     Place.PASSED: "The agent beats that after {}",
     Place.AHEAD: "Better than the agent after {}",
+    Place.BEYOND: "Better than a fully trained agent",
 }
 SHORT = {
     Event.CLIFF: "off the cliff",
@@ -93,7 +94,7 @@ def _rating_words(match: Match) -> str:
     if not review or not review.rating:
         if match.rater and match.rater.has_failed:
             return "No rating: the agent's copy failed"
-        is_coming = not match.session.reviewer.failure
+        is_coming = not match.failure
         return "Training a copy to rate you…" if is_coming else "No exact answer, so no rating"
     place, milestone = review.rating
     unit = "sweep" if match.session.trainer.sweeper else "episode"
@@ -122,8 +123,9 @@ def _rules(match: Match, width: int, room: int) -> list[Line]:
     stars = "finish", f"{percent(TWO_STARS)} of moves optimal", "every move optimal"
     paragraphs = [
         (aim, ""),
-        ("You both get the same luck." * has_luck(world), ""),
         ("Leave once you have moved, and you lose.", MUTED),
+        ("You both get the same luck." * has_luck(world), ""),
+        (discount_words(match), ""),
         ("A hint or the values mark the race as helped, and it sets no record.", MUTED),
         (printable(world.level.about[:400]), "italic"),
     ]
@@ -133,7 +135,7 @@ def _rules(match: Match, width: int, room: int) -> list[Line]:
     blocks = [wrapped(text, width, style) for text, style in paragraphs if text]
     if not match.is_walled_off:
         marks: list[Line] = [[(f"{'★' * n:4}", BAD), each] for n, each in enumerate(stars, 1)]
-        blocks[1:1] = [_payout_lines(match, width), marks]
+        blocks[2:2] = [_payout_lines(match, width), marks]
     gap: list[Line] = [[]] * (room > CRAMPED)
     for block in blocks:
         if len(lines) + len(block + gap) <= room:
@@ -162,7 +164,6 @@ def _move_line(number: int, move: Move, layout: Layout, width: int) -> Line:
     left: Line = [(f"{number:>3} ", MUTED), (f"{layout.controls[move.action].glyph} ", STRONG)]
     pay: Line = [(brief(move.reward, 4), GOOD if move.reward > 0 else MUTED)]
     said = ", ".join(words) or f"to {layout.where(move.next_state)}"
-    said = said[: width - length_of([*left, *pay]) - 1]
     return spread([*left, (said, style_of(move))], pay, width)
 
 
@@ -176,10 +177,10 @@ def _mistake_lines(match: Match, width: int, height: int) -> list[Line]:
     is_roomy = height > CRAMPED
     for rank, mistake in enumerate(review.mistakes[:NUMBERED], 1):
         taken, best = (layout.controls[a].name for a in (mistake.move.action, mistake.best_action))
-        cost = f"cost {brief(mistake.cost, 2)}"
+        cost, sentence = loss_words(mistake.loss)
         text = f"{taken}, not {best}"
         if is_roomy:
-            text = f"{mistake_words(mistake, layout)} It {cost}."
+            text = f"{mistake_words(mistake, layout)} {sentence}"
         head, *rest = wrap(text, max(1, width - 2))
         line: Line = [(str(rank), f"bold reverse {BAD}"), f" {head}"]
         if len(lines) + len(rest) < height:
@@ -217,7 +218,7 @@ def learning_lines(match: Match, width: int) -> list[Line]:
 def _milestone_words(milestone: Milestone) -> str:
     _, value, steps = milestone.standing
     return milestone.failing or (
-        f"{brief(value, 4)} in {-steps:,}" if steps else f"worth {brief(value)}"
+        f"{brief(value, 4)} in {-steps:,}" if steps else f"averages {brief(value)}"
     )
 
 
@@ -229,11 +230,19 @@ def record_lines(match: Match, width: int, *, is_roomy: bool) -> list[Line]:
     if record.best_steps:
         figures = f"{brief(record.best_return, 4)} in {record.best_steps:,}"
         best = [("New best! ", GOOD) if match.is_new_best else ("Best ", MUTED), figures]
-    lines = [tally, spread(best, [(stars_of(record.stars), BAD)], width)]
+    stars = stars_of(record.best_stars) if record.best_stars or not record.best_steps else ""
+    lines = [tally, spread(best, [(stars, BAD)], width)]
     if is_roomy and record.recent:
         letters = printable(record.recent[-RECENT:])
         lines.append([("Lately ", MUTED), *((f"{c} ", FORM.get(c.upper(), "")) for c in letters)])
     return lines
+
+
+def record_notes(record: RaceRecord) -> str:
+    """What belongs to other races than the best one."""
+    helped = [f"{record.helped:,} with help"] if record.helped else []
+    most = [f"most stars {record.stars}"] if record.stars > record.best_stars else []
+    return ", ".join([*helped, *most])
 
 
 def choice_lines(world: World, state: int, chosen: int, height: int) -> list[Line]:
