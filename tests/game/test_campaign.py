@@ -190,3 +190,12 @@ def test_the_deeds_of_a_run_add_up_to_its_reward():
 
 def test_the_minds_are_in_one_order():
     assert len({d.values for p in campaign() for d in p.dials if d.name == "algorithm"}) == 1
+
+
+def test_the_first_puzzle_tells_its_distances_truly():
+    puzzle = find_puzzle("short-sighted")
+    world = world_of(puzzle.level)
+    is_cake = world.tables.is_goal & (world.tables.reward == 10)
+    assert (world.shortest_path, world.steps_to(is_cake)[world.start]) == (2, 8)
+    assert "biscuit two steps away" in puzzle.goal
+    assert "cake eight steps away" in puzzle.hints[0]
