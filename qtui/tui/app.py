@@ -143,8 +143,14 @@ class QtuiApp(Shell):
         with self.reporting():
             self.open_run(Trainer(level, self._given), edit=edit)
 
-    def open_run(self, trainer: Trainer, *, edit: bool = False) -> None:
-        self._open(trainer, WatchScreen.action_edit if edit else lambda watch: None)
+    def open_run(self, trainer: Trainer, *, edit: bool = False, notice: str = "") -> None:
+        def once_open(watch: WatchScreen) -> None:
+            if edit:
+                watch.action_edit()
+            if notice:
+                self.tell(notice)
+
+        self._open(trainer, once_open)
 
     def _open(self, trainer: Trainer, then: Callable[[WatchScreen], object]) -> None:
         def switch() -> None:

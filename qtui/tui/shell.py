@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from textual.app import App
 
@@ -16,6 +17,9 @@ from qtui.render.palette import Palette
 from qtui.training.trainer import Trainer
 from qtui.worlds.grid.level import Level
 
+if TYPE_CHECKING:
+    from qtui.game.duel.climb import Climb
+
 
 class Shell(App[None]):
     palette: Palette
@@ -23,6 +27,7 @@ class Shell(App[None]):
     session: Session | None
     drafts: Drafts
     progress: Progress
+    climb: Climb | None = None  # It outlives its screen, so that an unfinished duel waits.
 
     def tell(self, message: str, *, is_problem: bool = False) -> None:
         self.clear_notifications()
@@ -41,7 +46,7 @@ class Shell(App[None]):
     def open_level(self, level: Level, *, edit: bool = False) -> None:
         raise NotImplementedError
 
-    def open_run(self, trainer: Trainer, *, edit: bool = False) -> None:
+    def open_run(self, trainer: Trainer, *, edit: bool = False, notice: str = "") -> None:
         raise NotImplementedError
 
     def review_drafts(self) -> None:

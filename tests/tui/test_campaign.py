@@ -249,3 +249,14 @@ async def test_a_win_is_told_whole_on_the_smallest_screen(name):
 async def test_the_dots_of_a_patrol_are_explained():
     async with playing("night-shift") as app:
         await app.sees("· marks the cells that a guard patrols")
+
+
+async def test_a_puzzle_is_said_to_be_a_plain_level_only_once_it_opens():
+    async with running("tiny") as app:
+        await app.press("e", "right", "space", "H", "c", "o")
+        await app.sees("Save them")
+        await app.press("escape")
+        assert not app.app._notifications
+        await app.press("o", "d")
+        await app.until(lambda: app.app._notifications)
+        assert (app.screen_name, app.toast[:21]) == ("WatchScreen", "This is a plain level")

@@ -222,3 +222,13 @@ async def test_each_picture_of_the_showdown_is_as_if_drawn_afresh_and_its_totals
                 board._ground_for = None
             screen.redraw()
             assert kept == await looks(app)
+
+
+async def test_an_unfinished_duel_waits_through_a_visit_to_the_home_screen():
+    async with duelling(777) as app:
+        await app.sees("(?s)Quitting midway.*forfeits")
+        await app.press("enter", "up", "down", "H", "d")
+        await app.sees("(?s)seed 777.*enter goes on")
+        await app.press("enter")
+        await app.sees("28 moves left")
+        assert "Practice" not in app.text

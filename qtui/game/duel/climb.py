@@ -36,6 +36,17 @@ class Climb:
         climbs = self.duel.lead > 0 and not self.is_practice
         return min(self.place + climbs, len(LADDER) - 1)
 
+    @property
+    def has_unfinished(self) -> bool:
+        return bool(self._unfinished())
+
+    def come_back(self) -> None:
+        """To the duel that was begun last, of those that are unfinished."""
+        self.duel = self._unfinished()[-1]
+
+    def _unfinished(self) -> list[Duel]:
+        return [duel for duel in self._counts if not duel.you.is_complete]
+
     def pick(self, place: int) -> None:
         if place not in self._offers or self._offers[place].you.is_complete:
             self._offers[place] = Duel(self.standing.new_seed(place))

@@ -42,6 +42,7 @@ def ladder_lines(climb: Climb, width: int, lines_each: int) -> list[Line]:
 def briefing_lines(climb: Climb, room: Size) -> list[Line]:
     rung, verb = climb.duel.rung, "goes on" if climb.has_begun else "begins"
     practice = " You have been in this cave before, so it is only practice."
+    stake = " Quitting midway forfeits it.", MUTED
     opening: list[Line] = [
         [("You and a learning agent explore the same hidden cave, each alone.", STRONG)],
         [
@@ -52,7 +53,7 @@ def briefing_lines(climb: Climb, room: Size) -> list[Line]:
     in_short: Line = [(f"Earn more than it does in {ROUNDS} rounds of a hidden cave.", STRONG)]
     name: Line = [(f"● {rung.name}", RIVAL), (f"  {RULES[rung.learner.algorithm].title}", MUTED)]
     about, rules = [rung.about], rule_lines(rung)
-    begin: Line = [("enter", KEY), f" {verb}.", (practice * climb.is_practice, BAD)]
+    begin: Line = [("enter", KEY), f" {verb}.", (practice, BAD) if climb.is_practice else stake]
     return first_that_fits(
         room,
         [*opening, [], name, about, [], *rules, [], begin],

@@ -43,7 +43,7 @@ class DuelScreen(LiveScreen):
         f"A round ends at a prize ★, in a hole ○, or after {MOVES} moves. Each move sets your "
         "Q-value for that key in that cell: what it paid, plus the best Q-value where it led. A "
         "cell's colour shows its best, and its arrow is that key. Only a cave that is new to you "
-        "counts on the ladder."
+        "counts on the ladder. An unfinished duel waits for you until you quit, which forfeits it."
     )
     DEFAULT_CSS = """
     DuelScreen .stage { display: none; height: 1fr; }
@@ -98,7 +98,12 @@ class DuelScreen(LiveScreen):
 
     @cached_property
     def climb(self) -> Climb:
-        return Climb(self.qtui.progress, self._seed)
+        app = self.qtui
+        if app.climb and app.climb.has_unfinished and self._seed is None:
+            app.climb.come_back()
+        else:
+            app.climb = Climb(app.progress, self._seed)
+        return app.climb
 
     def compose_body(self) -> ComposeResult:
         with Vertical(id="lobby", classes="stage current"):

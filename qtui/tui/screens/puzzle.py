@@ -293,5 +293,4 @@ class PuzzleScreen(LiveScreen):
             self.action_back()
 
     def action_as_level(self) -> None:
-        self.qtui.open_run(as_a_run(self.attempt.answer))
-        self.qtui.tell(words.as_level_words(self.puzzle))
+        self.qtui.open_run(as_a_run(self.attempt.answer), notice=words.as_level_words(self.puzzle))
