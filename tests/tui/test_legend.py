@@ -9,8 +9,8 @@ from tests.tui.driving import running
     ("level", "words"),
     [
         ("maze", r"max Q.*★ \+10  step −0\.1  bump −1"),
-        ("casino", r"goal \+10.*\$  floor \+9.*step −11.*slippery"),
-        ("heist", r"coin \+3.*guard −10.*key.*door.*portal.*exit.*its route"),
+        ("casino", r"goal \+10.*~  floor \+9.*step −11.*slippery"),
+        ("heist", r"coin \+3.*guard −10.*key.*door.*portal.*portal exit.*guard's route"),
         ("orchard", r"◎a portal \+3.*◎b portal \+10.*step 0"),
         ("taxi", r"deliver \+20.*step −1.*wrong stop −10"),
         ("gym:FrozenLake-v1", r"★ +(goal )?\+1.*○ +(hole )?0"),

@@ -80,7 +80,7 @@ def _of_tile(world: World, index: int, palette: Palette, names: dict[str, str]) 
         name = in_one_column(printable(names.get(tile.glyph, tile.word)))
         yield Price.of(look, name, paid_by(tile, world))
     if tile.to:
-        yield Price.of(exit_look(look), "exit")
+        yield Price.of(exit_look(look), "portal exit")
 
 
 def _of_marks(world: World, palette: Palette) -> Iterator[Price]:
@@ -89,7 +89,7 @@ def _of_marks(world: World, palette: Palette) -> Iterator[Price]:
 
     if world.level.guards:
         yield Price.of(look(Role.GUARD), "guard", _signed(world.rewards.caught))
-        yield Price.of(beat_look(palette), "its route")
+        yield Price.of(beat_look(palette), "guard's route")
     elif world.layout.marks(0):
         yield Price.of(look(Role.DESTINATION), "deliver", _paid_for(Event.GOAL, world))
         yield Price.of(look(Role.PASSENGER), "passenger")

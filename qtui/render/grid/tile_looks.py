@@ -60,7 +60,9 @@ def side_glyph(tile: Tile) -> str:
 
 
 def _own_glyph(tile: Tile) -> str:
-    return tile.glyph if cell_len(tile.glyph) == 1 else "~"
+    """Unless it is too wide, or would pass for another kind of tile, as `$` would for a coin."""
+    is_taken = tile.glyph != SYMBOLS[tile.kind] and tile.glyph in SYMBOLS.values()
+    return tile.glyph if cell_len(tile.glyph) == 1 and not is_taken else "~"
 
 
 def tile_colour(tile: Tile, palette: Palette) -> int:
