@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Index = Annotated[int, np.uint32]
+TAUGHT = -1
 
 
 class Now(Protocol):
@@ -37,7 +38,7 @@ class LastStep(Protocol):
     terminated: bool
     truncated: bool
     next_action: int
-    explored: bool
+    explored: int  # Whether the choice was a random one, or TAUGHT if it was not the agent's.
     outcome: int
     slipped: bool  # The outcome was not the usual one.
     event: int

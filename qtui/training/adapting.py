@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from qtui.algorithms.agent import UNDECIDED, Transition
+from qtui.algorithms.records import TAUGHT
 from qtui.algorithms.rule import Survivors
 from qtui.base.arrays import Ints, any_of
 from qtui.mdp.policy import first_best
@@ -87,7 +88,7 @@ def teach(trainer: Trainer, state: int, action: int, outcome: int) -> None:
             trainer.rule.end_episode(agent, trainer.memory, step)
     agent.visits[state, action] += 1
     record(last, tables, agent, step, outcome, change)
-    last.explored, last.planned = False, agent.now.planned - planned
+    last.explored, last.planned = TAUGHT, agent.now.planned - planned
 
 
 def _sweep_afresh(trainer: Trainer) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from enum import IntEnum, auto
 
+from qtui.algorithms.records import TAUGHT
 from qtui.game.session import narration, sweep_narration
 from qtui.game.session.pace import OPENING, OPENING_SPEED, STROLL, Pace
 from qtui.game.session.reviewer import Reviewer
@@ -162,7 +163,7 @@ class Story:
             self._happened.pop(Beat.INCIDENT, None)
         if is_stepping or (self.beat is Beat.ARRIVAL and self.is_read):
             self._happened.pop(Beat.ARRIVAL, None)
-        if trainer.steps == self._origin or trainer.sweeper:
+        if trainer.steps == self._origin or trainer.sweeper or trainer.last.explored == TAUGHT:
             return
         if self._is_pristine and (arrival := narration.first_arrival(trainer)):
             self._note_step(Beat.ARRIVAL, arrival)

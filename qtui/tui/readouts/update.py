@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from qtui.algorithms.explaining import Part, Term
+from qtui.algorithms.records import TAUGHT
 from qtui.analysis.diagnosis import ending_words
 from qtui.base.text import brief, decimal, fraction
 from qtui.game.session.walk import Walk
@@ -78,6 +79,8 @@ def step_line(trainer: Trainer, *, is_narrow: bool = False) -> Line:
     last, layout = trainer.last, trainer.world.layout
     event, control = Event.of(last.event), layout.controls[last.action]
     how = ("explored", "bold $warning") if last.explored else ("exploited", GOOD)
+    if last.explored == TAUGHT:
+        how = "was taught", STRONG
     action = control.name if control.direction is None else control.glyph
     line: list[Span] = [f"{layout.where(last.state)} ", how, f" {action}"]
     if last.slipped and event is not Event.PORTAL and not layout.is_table:
