@@ -160,3 +160,18 @@ def test_a_best_race_keeps_its_own_stars():
 
     record = RaceRecord(best_return=8, best_steps=4).starred(run(8, 4), 1).starred(run(6, 2), 3)
     assert (record.best_stars, record.stars) == (1, 3)
+
+
+def test_the_perfect_policy_can_be_chosen_before_it_is_ready():
+    match = Match(Session(trainer_on("tiny")), Progress())
+    match.next_opponent()
+    match.next_opponent()
+    match.move(RIGHT)
+    assert (match.awaits_opponent, match.race.you.moves, match.record) == (True, [], RaceRecord())
+    match.collect()
+    match.session.reviewer.solving.future.result()
+    match.collect()
+    match.referee.working.result()
+    match.collect()
+    play(match, BEST)
+    assert match.race.winner == "Draw"

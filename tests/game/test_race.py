@@ -3,7 +3,8 @@ import pytest
 import qtui
 from qtui.algorithms.catalogue import RULES
 from qtui.game.progress import Progress
-from qtui.game.racing.match import Match, Opponent
+from qtui.game.racing.match import Match
+from qtui.game.racing.opponents import Opponent
 from qtui.game.racing.perfect import perfect_play
 from qtui.game.racing.race import Outcome, Race
 from qtui.game.session.session import Session
@@ -58,6 +59,10 @@ def test_a_race_changes_nothing_in_the_learner():
     for trainer in (raced, untouched):
         trainer.run(steps=5000)
     match = Match(Session(raced), Progress())
+    match.collect()
+    match.session.reviewer.solving.future.result()
+    match.collect()
+    match.referee.working.result()
     for _ in Opponent:
         while not match.race.is_over:
             match.move(RIGHT)

@@ -2,34 +2,23 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable
-from enum import Enum
 
 from qtui.analysis.diagnosis import usual_steps
-from qtui.base.arrays import Floats
 from qtui.game.progress import Progress
 from qtui.game.racing.lesson import Lesson
+from qtui.game.racing.opponents import Opponent, earlier_table
 from qtui.game.racing.perfect import PerfectPlay
 from qtui.game.racing.race import Mistake, Policy, Race, Runner, payouts
 from qtui.game.racing.rating import Rater, Rating
 from qtui.game.racing.records import RaceRecord, level_key
 from qtui.game.racing.referee import Referee
 from qtui.game.session.commands import Teach
-from qtui.game.session.past import earlier_selves
 from qtui.game.session.session import Session
-from qtui.mdp.policy import value_of
 from qtui.mdp.search import UNREACHED
 from qtui.training.defaults import random_seed
 
-SEARCH_TIME = 0.2  # Seconds to spend on finding an earlier opponent.
 HINT, VALUES = "a hint", "the values"
-
-
-class Opponent(Enum):
-    CURRENT = "the current agent"
-    EARLIER = "its earlier self"
-    PERFECT = "the perfect policy"
 
 
 class Review:
@@ -71,6 +60,8 @@ class Match:
     def _line_up(self) -> None:
         self._train_until: int | None = None
         self._untaught: Runner | None = None  # How the agent ran this race before you taught it.
+        # There is no race until the opponent is there.
+        self.awaits_opponent = self.opponent is Opponent.PERFECT and not self._awaited_perfect()
         self.race = Race(self.session.halt().world, self._opposing_policy(), random_seed())
         self.review: Review | None = None
         self.lesson = None
@@ -148,6 +139,10 @@ class Match:
         if reviewer.judge and not self.rater and not self.is_walled_off:
             self.referee = Referee(reviewer.judge)
             self.rater = Rater(reviewer.judge, trainer.settings)
+        if self.awaits_opponent and self.perfect:
+            self._line_up()
+        elif self.awaits_opponent and self.failure:
+            self.next_opponent()
         self._review()
 
     def proceed(self) -> None:
@@ -176,8 +171,8 @@ class Match:
         self._train_until = trainer.steps + 10 * usual_steps(trainer)
 
     def next_opponent(self) -> None:
-        perfect = self._awaited_perfect()
-        choices = [each for each in Opponent if each is not Opponent.PERFECT or perfect]
+        has_perfect = self.opponent is Opponent.PERFECT or not (self.failure or self.is_walled_off)
+        choices = [each for each in Opponent if each is not Opponent.PERFECT or has_perfect]
         self.opponent = choices[(choices.index(self.opponent) + 1) % len(choices)]
         self.rematch()
 
@@ -203,7 +198,7 @@ class Match:
         if self.is_training:
             self.rematch()
         perfect, you = self._awaited_perfect(), self.race.you
-        if not perfect or self.race.is_over:
+        if not perfect or self.race.is_over or self.awaits_opponent:
             return None
         self.race.aids.add(HINT)
         return perfect.best_action(you.state, len(you.moves))
@@ -228,6 +223,8 @@ class Match:
         """Whether there is a race to play in."""
         if self.is_training:
             self.rematch()
+        if self.awaits_opponent:
+            return False
         if not self.race.is_over and not self.race.you.moves:
             self._write(RaceRecord.staked)
         return not self.race.is_over
@@ -266,21 +263,5 @@ class Match:
         if self.opponent is Opponent.PERFECT and self.perfect:
             return self.perfect
         if self.opponent is Opponent.EARLIER:
-            return self._earlier_table()
+            return earlier_table(self.session)
         return self.session.trainer.agent.q
-
-    def _earlier_table(self) -> Floats:
-        """The best of its past selves that is clearly worse than it is now."""
-        trainer, deadline = self.session.trainer, time.monotonic() + SEARCH_TIME
-        past = [each.arrays["q"] for each in earlier_selves(self.session.timeline)]
-        present = trainer.agent.q
-        tables, gamma = trainer.world.tables, trainer.settings.gamma
-        now = value_of(present, tables, gamma)
-        weaker, its_value = past[0] if past else present, -float("inf")
-        for q in past:
-            value = value_of(q, tables, gamma)
-            if its_value <= value < now - 0.05 * abs(now):
-                weaker, its_value = q, value
-            if time.monotonic() > deadline:
-                break
-        return weaker

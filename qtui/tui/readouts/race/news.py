@@ -7,7 +7,8 @@ import math
 from qtui.analysis.diagnosis import flaw_words
 from qtui.base.text import brief, counted, fraction
 from qtui.game.racing.lesson import Lesson
-from qtui.game.racing.match import Match, Opponent
+from qtui.game.racing.match import Match
+from qtui.game.racing.opponents import Opponent
 from qtui.game.racing.perfect import Loss
 from qtui.game.racing.race import Mistake, Move, Outcome, Race, Runner
 from qtui.game.racing.rating import has_luck
@@ -103,6 +104,8 @@ def news_lines(match: Match, hinted: int | None) -> list[Line]:
         trainer = match.session.trainer
         episode = f"Training: {'sweep' if trainer.sweeper else 'episode'} {trainer.episodes:,}. "
         return [[episode, "Move to start the race now."], _forfeit(match)]
+    if match.awaits_opponent:
+        return [["The race can start once the perfect policy is worked out…"], _forfeit(match)]
     if match.lesson:
         return [_lesson_line(match.lesson)]
     if race.is_over:
