@@ -6,11 +6,27 @@ from functools import lru_cache
 
 # Control codes, the overrides that reorder a line, and bytes that were never text.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_WORD, _DIGIT = re.compile(r"[−+(.-]*\w[\w.,/%×−+)-]*"), re.compile(r"\d")
 
 
 def printable(text: str) -> str:
     """The text on one line, with anything that a terminal would obey spelt out."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def whole_words(text: str, room: int) -> str:
+    """As much as fits before an ellipsis. Part of a number would read as another number."""
+    if len(text) < room:
+        return text
+    kept = text[: max(0, room - 1)]
+    split = next((each for each in _WORD.finditer(text) if each.end() > len(kept)), None)
+    if split and (split.start() or _DIGIT.search(split[0])):  # One long name may be cut.
+        kept = kept[: split.start()]
+    return kept.rstrip()
+
+
+def shortened(text: str, room: int) -> str:
+    return text if len(text) <= room else whole_words(text, room) + "…" * (room > 0)
 
 
 def signed(text: str) -> str:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qtui.base.text import decimal, fraction, printable, short_number
+from qtui.base.text import decimal, fraction, printable, short_number, shortened
 
 
 def test_control_codes_are_spelt_out():
@@ -31,3 +31,19 @@ def test_a_short_number_fits_and_is_near(value, room):
 
 def test_a_number_that_cannot_fit_is_not_shown_as_zero():
     assert short_number(-99.5e6, 4) == "…"
+
+
+@pytest.mark.parametrize(
+    ("text", "room", "shown"),
+    [
+        ("pays 3 to 10", 12, "pays 3 to 10"),
+        ("pays 3 to 100", 12, "pays 3 to…"),
+        ("best −1,234.5", 10, "best…"),
+        ("patrol 11/12", 11, "patrol…"),
+        ("123456", 4, "…"),
+        ("labyrinth", 6, "labyr…"),
+        ("maze", 0, ""),
+    ],
+)
+def test_text_is_never_cut_within_a_number(text, room, shown):
+    assert shortened(text, room) == shown

@@ -192,7 +192,7 @@ async def against_perfect_play(app):
     await app.press("o", "o")
 
 
-async def test_more_reward_is_never_judged_worse():
+async def test_a_race_is_judged_by_the_reward_that_wins_it():
     async with running("coin-run") as app:
         await against_perfect_play(app)
         await app.press(*"d" * 12)
@@ -211,7 +211,7 @@ async def test_an_endless_race_is_judged_over_its_forty_moves():
         await against_perfect_play(app)
         await app.press(*"ddwwwsddddsd", *"ddwwwww" * 4)
         await app.sees(r"(?s)You +40 +43 .*Optimal +40 +43 .*Every move was optimal")
-        await app.sees(r"(?s)Better than a fully trained.*so its best is 36, not 43\.")
+        await app.sees(r"(?s)Better than a learner's best.*so its best is 36, not 43\.")
 
 
 async def test_stars_from_another_race_are_not_shown_as_the_best_ones():
@@ -227,3 +227,13 @@ async def test_the_cost_of_leaving_is_always_among_the_rules(level):
     async with running(level) as app:
         await app.press("p")
         await app.sees("(?s)Leave once you have moved,.*and you lose")
+
+
+async def test_a_taught_move_is_not_shown_as_the_agents_own():
+    async with running("tiny") as app:
+        await app.press("p", "l", *"dddsss")
+        await app.sees("Teaching paid off")
+        await app.press("escape")
+        await app.sees(r"(?s)Step 0 .*\(0,0\) was taught →")
+        await app.press("n")
+        await app.sees(r"\(0,0\) expl")

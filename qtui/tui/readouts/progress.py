@@ -15,7 +15,19 @@ from qtui.render.charts.chart import sparkline
 from qtui.training.history import EPSILON, RETURN
 from qtui.training.trainer import Trainer
 from qtui.tui.readouts.backup import sweep_lines
-from qtui.tui.widgets.text import BAD, GOOD, KEY, MUTED, STRONG, Line, Span, bar, length_of, spread
+from qtui.tui.widgets.text import (
+    BAD,
+    GOOD,
+    KEY,
+    MUTED,
+    STRONG,
+    Line,
+    Span,
+    bar,
+    fitted,
+    length_of,
+    spread,
+)
 from qtui.worlds.world import Solution
 
 SPARKLINE_EPISODES = 500
@@ -28,12 +40,8 @@ def title_line(name: str, facts: list[str], state: Line, width: int) -> Line:
     tail: list[Span] = [(f" · {fact}", MUTED) for fact in facts]
     while (room := width - 9 - length_of(state) - length_of(tail)) < min(len(name), 8) and tail:
         del tail[0]
-    name = printable(name[:200])
-    while name and length_of([name]) > room:
-        name = name[:-2] + "…" if len(name) > 2 else ""
-    return spread(
-        [(" qtui ", "bold $background on $primary"), " ", (name, STRONG), *tail], state, width
-    )
+    named = fitted([(printable(name[:200]), STRONG)], max(0, room))
+    return spread([(" qtui ", "bold $background on $primary"), " ", *named, *tail], state, width)
 
 
 def _rate_words(rate: float) -> str:

@@ -9,7 +9,7 @@ from qtui.render.grid.scene import Scene
 from qtui.render.grid.views import View, views_of
 from qtui.tui.screens.live import PacedScreen
 from qtui.tui.widgets.grid import Grid
-from qtui.tui.widgets.text import plain, retitle
+from qtui.tui.widgets.text import plain, retitle, room_for_title
 from qtui.worlds.grid.moves import Cell, beside
 
 
@@ -57,7 +57,9 @@ class RunScreen(PacedScreen):
     def show_situation(self, instead: str = "") -> None:
         words = self.run.trainer.world.layout.describe(self.situation)
         if self.spotlight.chosen is not None:
-            words = f"if: {words} (w goes on)"
+            versions = f"if: {words} (w goes on)", f"if: {words} (w)"
+            room = room_for_title(self.grid)
+            words = next((each for each in versions if len(each) <= room), f"if: {words}")
         retitle(self.grid, None, plain(instead or words).markup)
 
     def action_pause(self) -> None:

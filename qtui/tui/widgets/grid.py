@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from textual import events
 from textual.message import Message
 
+from qtui.base.text import shortened
 from qtui.render.canvas import Canvas, in_one_column
 from qtui.render.grid.camera import PIXEL_ZOOMS, PLAIN_ZOOMS, Camera, Frame
 from qtui.render.grid.colour_scale import ColourScale
@@ -111,10 +112,10 @@ class Grid(Picture):
             picture = draw_grid(own, frame, layer, scale, palette, view.wedges, self.is_ascii)
             canvas.paste(picture, y + frame.y, x + frame.x)
             if len(corners) > 1:
-                text = in_one_column(caption)[: width - frame.x]
+                text = shortened(in_one_column(caption), width - frame.x)
                 colours: tuple[int, ...] = (palette.text,)
                 if is_lit and not view.splits:
-                    text = f"▸ {text}"[: width - frame.x].ljust(frame.width)
+                    text = shortened(f"▸ {text}", width - frame.x).ljust(frame.width)
                     colours = (palette.background, palette.accent) * palette.has_colour
                 canvas.write(y + frame.y - 1, x + frame.x, text, *colours)
             elif frame.y + frame.height < height:

@@ -31,7 +31,7 @@ RATINGS = {
     Place.LEVEL: "As good as the agent after {}",
     Place.PASSED: "The agent beats that after {}",
     Place.AHEAD: "Better than the agent after {}",
-    Place.BEYOND: "Better than a fully trained agent",
+    Place.BEYOND: "Better than a learner's best",
 }
 SHORT = {
     Event.CLIFF: "off the cliff",
@@ -150,7 +150,10 @@ def _payout_lines(match: Match, width: int) -> list[Line]:
             continue
         pay = " to ".join(brief(each, 4) for each in sorted({least, most}))
         style = GOOD if least > 0 else BAD if event.is_setback else MUTED
-        lines.append(spread([(event.words.capitalize(), MUTED)], [(pay, style)], width))
+        words = event.words
+        if len(f"{words} {pay}") > width:
+            words = SHORT.get(event, words)
+        lines.append(spread([(words.capitalize(), MUTED)], [(pay, style)], width))
     return lines
 
 
