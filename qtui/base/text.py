@@ -6,7 +6,8 @@ from functools import lru_cache
 
 # Control codes, the overrides that reorder a line, and bytes that were never text.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_WORD, _DIGIT = re.compile(r"[−+(.-]*\w[\w.,/%×−+)-]*"), re.compile(r"\d")
+_WORD = re.compile(r"\w\S*")
+_NUMBER = re.compile(r"[−+(-]*\.?\d+(?:(?:[.,/×]|e[−+-]?)\d+)*[%kMGT)]?")
 
 
 def printable(text: str) -> str:
@@ -14,19 +15,20 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
-def whole_words(text: str, room: int) -> str:
+def before_ellipsis(text: str, room: int) -> str:
     """As much as fits before an ellipsis. Part of a number would read as another number."""
     if len(text) < room:
         return text
-    kept = text[: max(0, room - 1)]
-    split = next((each for each in _WORD.finditer(text) if each.end() > len(kept)), None)
-    if split and (split.start() or _DIGIT.search(split[0])):  # One long name may be cut.
-        kept = kept[: split.start()]
-    return kept.rstrip()
+    end = max(0, room - 1)
+    for pattern, earliest in (_WORD, end // 2), (_NUMBER, 0):  # A very long word may be cut.
+        starts = (each.start() for each in pattern.finditer(text) if each.end() > end)
+        if earliest <= (start := next(starts, end)) < end:
+            end = start
+    return text[:end].rstrip(" −+(")
 
 
 def shortened(text: str, room: int) -> str:
-    return text if len(text) <= room else whole_words(text, room) + "…" * (room > 0)
+    return text if len(text) <= room else before_ellipsis(text, room) + "…" * (room > 0)
 
 
 def signed(text: str) -> str:

@@ -42,6 +42,8 @@ def test_a_number_that_cannot_fit_is_not_shown_as_zero():
         ("patrol 11/12", 11, "patrol…"),
         ("123456", 4, "…"),
         ("labyrinth", 6, "labyr…"),
+        ("■ 0.4,q-learning", 14, "■ 0.4,q-learn…"),
+        ("seed=12345", 8, "seed=…"),
         ("maze", 0, ""),
     ],
 )

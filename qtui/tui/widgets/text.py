@@ -8,7 +8,7 @@ from rich.cells import cell_len, set_cell_size
 from textual.content import Content
 from textual.widget import Widget
 
-from qtui.base.text import printable, whole_words
+from qtui.base.text import before_ellipsis, printable
 from qtui.tui.widgets.drawn import Drawn
 
 Span = str | tuple[str, str]  # Text, or text and its style.
@@ -28,7 +28,7 @@ def length_of(line: Line) -> int:
 
 
 def fitted(line: Line, width: int) -> Line:
-    """Cut between words, with an ellipsis, if it is too long."""
+    """Cut, with an ellipsis and never within a number, if it is too long."""
     if length_of(line) <= width:
         return line
     spans = [(span, "") if isinstance(span, str) else span for span in line]
@@ -45,7 +45,7 @@ def _what_fits(text: str, width: int) -> tuple[int, str]:
     fits = len(set_cell_size(text, width))  # Some characters are two columns wide.
     if not text[fits:].strip():
         return fits, ""
-    return len(whole_words(text, fits)), "…" * (width > 0)
+    return len(before_ellipsis(text, fits)), "…" * (width > 0)
 
 
 def rows_for(lines: Iterable[Line], width: int) -> int:
