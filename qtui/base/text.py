@@ -28,7 +28,9 @@ def before_ellipsis(text: str, room: int) -> str:
 
 
 def shortened(text: str, room: int) -> str:
-    return text if len(text) <= room else before_ellipsis(text, room) + "…" * (room > 0)
+    if len(text) <= room:
+        return text
+    return f"{before_ellipsis(text, room)}…" if room > 0 else ""
 
 
 def signed(text: str) -> str:

@@ -20,7 +20,7 @@ class Printout:
 
     def write(self, text: str) -> None:
         *finished, rest = (self._unfinished + text).split("\n")
-        self._unfinished = _overprinted(rest) + "\r" * rest.endswith("\r")
+        self._unfinished = _overprinted(rest) + ("\r" if rest.endswith("\r") else "")
         self._whole = (self._whole + list(map(_shown, finished[-MOST_LINES:])))[-MOST_LINES:]
         self.lines = [*self._whole, _shown(rest)] if rest else self._whole
 

@@ -122,12 +122,12 @@ def optimum(trainer: Trainer, verdict: Verdict) -> str:
     if trainer.world.has_one_route and verdict.steps_to_goal:
         steps = counted(verdict.steps_to_goal, "step")
         return f"★ Solved! Its moves joined up into a route of {steps}, and none is better."
-    about = "about " * trainer.world.is_random
+    about = "about " if trainer.world.is_random else ""
     return f"★ Solved! By step {trainer.steps:,} its policy was {about}as good as any can be."
 
 
 def what_next(trainer: Trainer) -> str:
-    edit = "`e` edits the level, " * trainer.level.is_editable
+    edit = "`e` edits the level, " if trainer.level.is_editable else ""
     return f"Your turn: {edit}`p` races the agent, `H` goes home to the campaign."
 
 

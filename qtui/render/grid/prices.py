@@ -124,4 +124,4 @@ def _paid_for(event: Event, world: World) -> str:
 
 
 def _signed(reward: float | None) -> str:
-    return "" if reward is None else "+" * int(reward > 0) + brief(reward, 4)
+    return "" if reward is None else ("+" if reward > 0 else "") + brief(reward, 4)

@@ -18,7 +18,7 @@ def brush_lines(brushwork: Brushwork, palette: Palette, width: int) -> list[Line
     samples.append((GUARD + " ", palette.guard, ["guard"]))
     first, half = brushwork.chosen // BRUSHES_SHOWN * BRUSHES_SHOWN, width // 2
     # A long name first takes the gap after its key, and only then gets shorter.
-    gap = " " * all(len(names[0]) <= half - BESIDE_NAME - 1 for _, _, names in samples)
+    gap = " " if all(len(names[0]) < half - BESIDE_NAME for _, _, names in samples) else ""
     room = half - BESIDE_NAME - len(gap)
     entries: list[list[Span]] = []
     for index, (glyphs, colour, names) in enumerate(samples[first : first + BRUSHES_SHOWN], first):

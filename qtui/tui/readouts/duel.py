@@ -31,7 +31,7 @@ def ladder_lines(climb: Climb, width: int, lines_each: int) -> list[Line]:
     for place, rung in reversed(list(enumerate(LADDER))):
         record, is_picked = climb.standing.record(rung), place == climb.place
         style = KEY if is_picked else STRONG
-        name = [("▸ " * is_picked or "  ", KEY), (f"{place + 1} ", MUTED), (rung.name, style)]
+        name = [("▸ " if is_picked else "  ", KEY), (f"{place + 1} ", MUTED), (rung.name, style)]
         won = f"{'★ ' * bool(record.wins)}{record.wins} of {len(record.seeds)} won"
         tally = [(won * bool(record.seeds), GOOD if record.wins else MUTED)]
         twist = [(f"    {rung.twist}", MUTED)]

@@ -156,8 +156,8 @@ class RaceScreen(SessionScreen):
         if match.is_training:
             return [("Training first", GOOD)]
         words = "Race over" if match.race.is_over else "Racing"
-        helped = " · helped" * bool(match.race.aids)
-        return [(words, GOOD), (" · teaching" * match.teaching, MUTED), (helped, BAD)]
+        helped = " · helped" if match.race.aids else ""
+        return [(words, GOOD), (" · teaching" if match.teaching else "", MUTED), (helped, BAD)]
 
     def draw_picture(self) -> None:
         match, race = self.match, self.match.race

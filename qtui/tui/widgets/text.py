@@ -45,7 +45,7 @@ def _what_fits(text: str, width: int) -> tuple[int, str]:
     fits = len(set_cell_size(text, width))  # Some characters are two columns wide.
     if not text[fits:].strip():
         return fits, ""
-    return len(before_ellipsis(text, fits)), "…" * (width > 0)
+    return len(before_ellipsis(text, fits)), "…" if width > 0 else ""
 
 
 def rows_for(lines: Iterable[Line], width: int) -> int:

@@ -158,7 +158,7 @@ def _outlook(match: Match) -> Line:
 
 
 def _your_move(move: Move, layout: Layout) -> Line:
-    cry = "Bump! " * (move.event is Event.BUMP)
+    cry = "Bump! " if move.event is Event.BUMP else ""
     said = f"{cry}You {move_words(move, layout)}. "
     return [(said, style_of(move)), (f"Reward {brief(move.reward, 4)}.", MUTED)]
 
@@ -176,7 +176,7 @@ def _its_move(match: Match) -> str:
 def _fate(runner: Runner) -> str:
     if runner.outcome is Outcome.ENDED:
         return f"earns {brief(runner.total, 4)}"
-    steps = f" in {counted(len(runner.moves), 'step')}" * runner.has_arrived
+    steps = f" in {counted(len(runner.moves), 'step')}" if runner.has_arrived else ""
     return FATES[runner.outcome] + steps
 
 
@@ -229,7 +229,7 @@ def _lesson_line(lesson: Lesson) -> Line:
         count = f"{lesson.done} of {len(lesson.moves)}"
         how = f"It tries each of your moves {counted(lesson.tries, 'time')}, last first: {count}."
         return [("Practising. ", GOOD), how]
-    luck = " with this luck" * lesson.race.world.is_random
+    luck = " with this luck" if lesson.race.world.is_random else ""
     is_surer = bool(before.guesses) and not after.guesses
     is_as_good = after.has_arrived and after.standing >= you.standing
     if is_as_good and (is_surer or after.standing > before.standing):

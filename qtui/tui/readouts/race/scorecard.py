@@ -99,7 +99,7 @@ def _rating_words(match: Match) -> str:
     place, milestone = review.rating
     unit = "sweep" if match.session.trainer.sweeper else "episode"
     words = RATINGS[place].format(counted(milestone.episodes, unit))
-    return words + ", luck aside" * has_luck(race.world)
+    return f"{words}, luck aside" if has_luck(race.world) else words
 
 
 def log_lines(match: Match, width: int, height: int) -> list[Line]:
@@ -124,7 +124,7 @@ def _rules(match: Match, width: int, room: int) -> list[Line]:
     paragraphs = [
         (aim, ""),
         ("Leave once you have moved, and you lose.", MUTED),
-        ("You both get the same luck." * has_luck(world), ""),
+        ("You both get the same luck." if has_luck(world) else "", ""),
         (discount_words(match), ""),
         ("A hint or the values mark the race as helped, and it sets no record.", MUTED),
         (printable(world.level.about[:400]), "italic"),
@@ -257,7 +257,7 @@ def choice_lines(world: World, state: int, chosen: int, height: int) -> list[Lin
         for branch, outcome in enumerate(tables.outcome[:, action]):
             after, pay = tables.next_state[state, outcome], brief(tables.reward[state, outcome], 4)
             words = f"to {layout.where(after)}, reward {pay}"
-            words += ", the end" * bool(tables.terminated[state, outcome])
+            words += ", the end" if tables.terminated[state, outcome] else ""
             chances[words] += world.chances[state % len(world.chances), action, branch]
         likeliest = sorted((-chance, words) for words, chance in chances.items() if chance)
         blocks.append([[(f"{'▸' if action == chosen else ' '} {control.name}", KEY)]])
