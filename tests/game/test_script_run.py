@@ -10,6 +10,7 @@ from unittest.mock import Mock, call
 import pytest
 
 from qtui.checking.probe import glimpses
+from qtui.checking.script_check import OPENING
 from qtui.checking.scripts.records import Skimmed, Step, TableFound, Waiting
 from qtui.checking.scripts.script import Script
 from qtui.game.script_run.playback import Playback
@@ -134,6 +135,9 @@ def test_a_sum_gives_the_number_that_the_script_wrote(name, monkeypatch):
 def test_a_skim_that_is_called_back_ends_with_steps_that_can_be_shown():
     throttle = Throttle(child := Mock(), Mock(runs=[]))
     throttle.allow(Allowance(10**6, may_look_ahead=True, may_skim=True))
+    step = Mock(Step, terminated=False, truncated=False, reward=0)
+    for _ in range(OPENING):
+        throttle.hear(step)
     throttle.hear(Waiting(5000))
     assert throttle.order(is_in_doubt=False)
     assert [name for name, *_ in child.method_calls] == ["skim"]
