@@ -37,7 +37,7 @@ async def test_under_slip_a_lucky_table_is_neither_optimal_nor_solved():
         reviewer.forget_verdict()
         await app.press("v")
         await app.until(lambda: reviewer.verdict and reviewer.verdict.optimal)
-        await app.sees(rf"(?s)Arrives \?, best policy 100%.*{TIED}")
+        await app.sees(rf"(?s)Arrives \?, best play 100%.*{TIED}")
         assert "Optimal" not in app.text
         assert "Solved" not in app.text
 
@@ -55,4 +55,4 @@ async def test_a_timid_policy_may_arrive_more_often_than_the_best_one():
         app.trainer.replace_table(timid.action_values)
         app.app.session.reviewer.forget_verdict()
         await app.press("v")
-        await app.sees("│ Goal 100%, best policy 99% ")
+        await app.sees("│ Arrives 100%, best play 99% ")

@@ -133,7 +133,8 @@ def review_lines(trainer: Trainer, reviewer: Reviewer, width: int) -> list[Line]
         lines.append(_route_words(steps, shortest, best.route.steps))
     elif world.seeks_goal:
         chance = "?" if verdict.is_tied else percent(verdict.goal_chance)
-        lines.append(_chance_words(chance, percent(judge.best_chance), width))
+        of_best = percent(judge.best_chance)  # It earns the most. Timid play may arrive more often.
+        lines.append([("Arrives ", MUTED), (chance, STRONG), (", best play ", MUTED), of_best])
     lines.append(STILL_TIED if verdict.is_tied else _value_words(verdict.value, best, width))
     if reviewer.diagnosis:
         return [[(reviewer.diagnosis, BAD)], *lines]
@@ -164,12 +165,6 @@ def advice_lines(session: Session) -> list[Line]:
     if adviser.is_searching:
         return [[("Trying changes on a few seeds, to find one that works…", MUTED)]]
     return [[(NOTHING_WORKED, BAD)]] if adviser.has_finished else []
-
-
-def _chance_words(chance: str, of_best: str, width: int) -> Line:
-    """The best policy earns the most. A more timid one may arrive more often."""
-    rest: Line = [(chance, STRONG), (", best policy ", MUTED), of_best]
-    return [("Arrives " if length_of(rest) + 8 <= width else "Goal ", MUTED), *rest]
 
 
 def _value_words(value: float, best: Solution, width: int) -> Line:
