@@ -75,3 +75,7 @@ def rollouts(trainer, q, cap, count=2000):
         if not len(states):
             break
     return arrived, returns
+
+
+def any_table(world, seed):
+    return np.random.default_rng(seed).random((world.states, world.actions))

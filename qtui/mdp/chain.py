@@ -1,6 +1,6 @@
 """A world with a policy built in is a Markov chain, and its values are linear equations.
 
-scipy takes a moment to load, so it is imported only for a chain that is too large for numpy.
+scipy takes a moment to load, so it is imported only when a chain is to be factorised.
 """
 
 from __future__ import annotations

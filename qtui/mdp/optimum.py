@@ -94,11 +94,11 @@ class Optimum:
     def _typical_episode(self, cap: int) -> tuple[float, float] | None:
         tables = self._mdp.tables
         counting = tables._replace(reward=np.ones_like(tables.reward))
-        total, steps = (value_of(self.preferences, each, 1.0) for each in (tables, counting))
+        steps = value_of(self.preferences, counting, 1.0)
         if not math.isfinite(steps):
             return None
         if self.fate(cap).unfinished < SELDOM:
-            return total, steps
+            return value_of(self.preferences, tables, 1.0), steps
         _, actions, kept = part_visited(self.preferences, tables)
         sums = sums_within(chain_of(kept, actions), cap)
         return None if sums is None else (at_start(kept, sums[0]), at_start(kept, sums[1]))

@@ -16,14 +16,10 @@ from qtui.mdp.solver import optimal_values
 from qtui.mdp.tables import among, at_start
 from qtui.worlds.compiling import world_of
 from qtui.worlds.grid.generate import generate
-from tests.helpers import LEFT, level_of
+from tests.helpers import LEFT, any_table, level_of
 from tests.strategies import furnished_levels, levels
 
 any_level = levels() | furnished_levels()
-
-
-def any_table(world, seed):
-    return np.random.default_rng(seed).random((world.states, world.actions))
 
 
 def by_dense_equations(world, gamma, q):

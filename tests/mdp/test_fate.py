@@ -14,12 +14,8 @@ from qtui.mdp import fate
 from qtui.mdp.fate import fate_of
 from qtui.mdp.leap import leap
 from qtui.worlds.compiling import world_of
-from tests.helpers import DOWN, LEFT, RIGHT, UP, level_of
+from tests.helpers import DOWN, LEFT, RIGHT, UP, any_table, level_of
 from tests.strategies import levels
-
-
-def any_table(world, seed):
-    return np.random.default_rng(seed).random((world.states, world.actions))
 
 
 @pytest.fixture

@@ -75,7 +75,7 @@ def follow(
     """Add this run to the sums, and yield often. Unless it may wait, nothing is compiled."""
     trainer = run.trainer
     race = _RaceToOptimal(run, answers) if UNTIL_OPTIMAL in measures else None
-    greedy, valued = math.nan, None
+    greedy, last_policy = math.nan, None
     for probe, moment in enumerate(probes.tolist()):
         first_episode = trainer.episodes
         while race and math.isnan(race.updates) and run.time < moment:
@@ -93,9 +93,10 @@ def follow(
         read = readings_kernel.compiled if is_compiled else readings_kernel.plain
         # Most sweeps change no move, and so leave the policy's value as it was.
         policy = trainer.sweeper and (world, agent.q.argmax(axis=1).tobytes())
-        known, valued = greedy if policy and policy == valued else math.nan, policy
+        if not policy or policy != last_policy:
+            greedy, last_policy = math.nan, policy
         run_so_far = world.tables, agent, estimates, trainer.history
-        greedy = read(*run_so_far, sums, probe, first_episode, work, known)
+        greedy = read(*run_so_far, sums, probe, first_episode, work, greedy)
         if RMS_ERROR in measures:
             add(sums.rms_error, probe, answers.rms_error(trainer))
     if race:

@@ -45,9 +45,7 @@ def run(options: Namespace) -> int:
 
     def open_answered(level: Level) -> None:
         trainer = Trainer(level, settings_from(options))
-        if notice := _prepare(trainer, options):
-            app.tell(notice)
-        app.open_run(trainer)
+        app.open_run(trainer, notice=_prepare(trainer, options))
 
     if experiment:
         app.call_later(app.open_experiment, experiment)

@@ -16,6 +16,7 @@ from qtui.analysis.judge import Flaw, Judge
 from qtui.base.arrays import Floats, top_values
 from qtui.base.errors import InputError
 from qtui.base.progress import Report, unheard
+from qtui.mdp.evaluation import after_sweeps
 from qtui.mdp.finite import Mdp
 from qtui.mdp.optimum import TIED
 from qtui.mdp.policy import value_of
@@ -43,10 +44,8 @@ def expected_total(q: Floats, world: World) -> float:
     """What the policy that is greedy in q earns in a race, on average."""
     if world.seeks_goal:
         return value_of(q, world.tables, 1.0)
-    values, moves = np.zeros(world.states), (np.arange(world.states), q.argmax(axis=1))
-    for _ in range(ENDLESS_RACE):
-        values = world.looking_ahead(values, 1.0)[moves]
-    return at_start(world.tables, values)
+    greedy = np.eye(world.actions)[q.argmax(axis=1)]
+    return at_start(world.tables, after_sweeps(world, 1.0, ENDLESS_RACE, greedy))
 
 
 class PerfectPlay(ABC):

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 import threading
-from concurrent.futures import CancelledError, wait
+from concurrent.futures import wait
 
 from qtui.analysis.judge import VALUE_TOLERANCE, Judge
 from qtui.base.errors import InputError
+from qtui.base.progress import time_limit
 from qtui.game.background import in_background
 from qtui.game.racing.perfect import PerfectPlay, expected_total, perfect_play
 
@@ -47,13 +48,9 @@ class Referee:
     def _work(self) -> None:
         world = self.judge.world
         try:
-            play = perfect_play(world, self._report)
-        except (CancelledError, InputError) as error:
+            play = perfect_play(world, time_limit(math.inf, self._cancelled.is_set))
+        except (TimeoutError, InputError) as error:
             self.failure = str(error)
         else:
             self.agents_best = expected_total(self.judge.solution.preferences, world)
             self.play = play
-
-    def _report(self, share: float) -> None:
-        if self._cancelled.is_set():
-            raise CancelledError
